@@ -1,0 +1,1 @@
+//! Packets, fragments and messages of the Asheron's Call wire protocol.

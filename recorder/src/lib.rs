@@ -1,0 +1,1 @@
+//! Turns game traffic into sessions.

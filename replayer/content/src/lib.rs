@@ -1,0 +1,1 @@
+//! DAT records, their container, and the built-in world.

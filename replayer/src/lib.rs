@@ -1,0 +1,1 @@
+//! Drives a session through the simulation.

@@ -1,0 +1,1 @@
+//! Commands that bring traffic and other clients' logs into a session.

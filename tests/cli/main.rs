@@ -1,0 +1,11 @@
+//! The `acreplay` binary, run as a user would run it.
+
+// A panic in a test's helper is that test's failure.
+#![allow(clippy::unwrap_used, clippy::panic)]
+
+mod capture;
+mod content;
+mod picture;
+mod replay;
+mod sandbox;
+mod session;

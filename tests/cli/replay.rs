@@ -1,0 +1,1 @@
+//! Commands that replay a session and report on it.
