@@ -1,0 +1,52 @@
+//! Why a record could not be had.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::{RecordId, RecordKey};
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Unresolved {
+    /// The content has no record of the wanted type with this id.
+    #[error("the content has no {0}")]
+    Missing(RecordKey),
+    #[error(transparent)]
+    Damaged(#[from] Damage),
+}
+
+/// A record that cannot be read or written, and where the trouble is.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, thiserror::Error)]
+#[error("{file}: record {id}, at byte {offset} of the {within}: {cause}")]
+#[non_exhaustive]
+pub struct Damage {
+    pub file: String,
+    pub id: RecordId,
+    pub offset: u64,
+    /// What `offset` counts from.
+    pub within: Within,
+    pub cause: String,
+}
+
+impl Damage {
+    /// For a [`Source`](crate::Source) that holds a record but cannot produce any of its bytes.
+    pub fn new(file: impl Into<String>, id: RecordId, cause: impl fmt::Display) -> Self {
+        Self { file: file.into(), id, offset: 0, within: Within::Record, cause: cause.to_string() }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Within {
+    File,
+    Record,
+}
+
+impl fmt::Display for Within {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::File => "file",
+            Self::Record => "record",
+        })
+    }
+}
