@@ -1,0 +1,61 @@
+//! Finishing a crashed recording, and packing traffic into few, small chunks.
+
+use std::path::Path;
+
+use rusqlite::{Connection, Transaction, TransactionBehavior};
+
+use crate::chunk::{self, NO_RUN};
+use crate::codec::{ClockSyncs, Codec, Datagrams};
+use crate::error::{Attempt, in_file};
+use crate::stream::{Cursor, Packing, Pending};
+use crate::{Outcome, Result, facts, file};
+
+/// Marks the session finished, makes it one file, and compresses its traffic as hard as is useful.
+/// A session that is damaged or still being recorded is refused.
+///
+/// `outcome` replaces the stored one, which a crash leaves unknown. `progress` is told how many
+/// datagrams are done.
+pub fn compact(
+    path: impl AsRef<Path>,
+    outcome: Option<&Outcome>,
+    mut progress: impl FnMut(u64),
+) -> Result<()> {
+    let path = path.as_ref();
+    in_file(path, || {
+        let db = file::open_to_write(path)?;
+        file::leave_wal(&db)?;
+        repack(&db, Packing::SMALL, &mut progress)?;
+        facts::mark_finished(&db, outcome)
+    })
+}
+
+pub(crate) fn repack(
+    db: &Connection,
+    packing: Packing,
+    progress: &mut dyn FnMut(u64),
+) -> Attempt<()> {
+    let _span = tracing::info_span!("repack traffic").entered();
+    let transaction = Transaction::new_unchecked(db, TransactionBehavior::Immediate)?;
+    let scratch = file::scratch()?;
+
+    let mut cursor = Cursor::new::<Datagrams>(NO_RUN, 0);
+    let mut datagrams = Pending::<Datagrams>::new(packing);
+    while let Some(datagram) = cursor.next(db)? {
+        datagrams.stage((&datagram).into(), &scratch)?;
+        progress(datagram.index);
+    }
+    datagrams.store(&scratch)?;
+
+    let mut cursor = Cursor::new::<ClockSyncs>(NO_RUN, 0);
+    let mut syncs = Pending::<ClockSyncs>::new(packing);
+    while let Some(sync) = cursor.next(db)? {
+        syncs.stage(&sync, &scratch)?;
+    }
+    syncs.store(&scratch)?;
+
+    let streams = (NO_RUN, Datagrams::STREAM, ClockSyncs::STREAM);
+    db.execute("DELETE FROM chunks WHERE run = ? AND stream IN (?, ?)", streams)?;
+    chunk::copy_all(&scratch, db, NO_RUN)?;
+    transaction.commit()?;
+    Ok(db.execute_batch("VACUUM")?)
+}
