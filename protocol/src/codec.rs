@@ -2,7 +2,7 @@
 
 use encoding_rs::WINDOWS_1252;
 
-use crate::{CellId, DataId, Guid, Opcode, Stamp};
+use crate::{CellId, DataId, Flags, Guid, Opcode, PhysicsState, Stamp};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -54,10 +54,6 @@ impl<'a> Reader<'a> {
 
     pub(crate) fn rest(&self) -> &'a [u8] {
         self.rest
-    }
-
-    pub(crate) fn offset(&self) -> usize {
-        self.offset
     }
 
     /// Padding that would end the message may be missing.
@@ -117,7 +113,7 @@ macro_rules! wire_newtypes {
         }
     )*};
 }
-wire_newtypes!(Guid, CellId, DataId, Opcode, Stamp);
+wire_newtypes!(Guid, CellId, DataId, Flags, Opcode, PhysicsState, Stamp);
 
 impl Wire for bool {
     fn read(input: &mut Reader<'_>) -> Result<Self> {

@@ -86,16 +86,6 @@ impl PhysicsState {
     }
 }
 
-impl Wire for PhysicsState {
-    fn read(input: &mut Reader<'_>) -> Result<Self> {
-        input.read().map(Self)
-    }
-
-    fn write(&self, out: &mut Vec<u8>) {
-        self.0.write(out);
-    }
-}
-
 /// What an object is doing as it is created.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct InitialMovement {
