@@ -17,10 +17,10 @@ pub enum Unresolved {
 
 /// A record that cannot be read or written, and where the trouble is.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, thiserror::Error)]
-#[error("{file}: record {id}, at byte {offset} of the {within}: {cause}")]
 #[non_exhaustive]
 pub struct Damage {
     pub file: String,
+    /// None for a part of the directory that no particular record was wanted from.
     pub id: RecordId,
     pub offset: u64,
     /// What `offset` counts from.
@@ -42,11 +42,16 @@ pub enum Within {
     Record,
 }
 
-impl fmt::Display for Within {
+impl fmt::Display for Damage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::File => "file",
-            Self::Record => "record",
-        })
+        let Self { file, id, offset, within, cause } = self;
+        let within = match within {
+            Within::File => "file",
+            Within::Record => "record",
+        };
+        match id.some() {
+            Some(id) => write!(f, "{file}: record {id}, at byte {offset} of the {within}: {cause}"),
+            None => write!(f, "{file}: at byte {offset} of the {within}: {cause}"),
+        }
     }
 }

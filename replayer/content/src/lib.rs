@@ -4,6 +4,7 @@
 //! out as the file has them, so a float may be NaN and an index may point nowhere.
 
 mod codec;
+mod container;
 mod content;
 mod error;
 mod id;
@@ -12,6 +13,7 @@ mod source;
 pub mod terrain;
 pub mod world;
 
+pub use container::*;
 pub use content::Content;
 pub use error::{Damage, Unresolved, Within};
 pub use id::{DatFile, ParseIdError, RecordId, RecordKey};
