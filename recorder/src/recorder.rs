@@ -1,0 +1,104 @@
+//! Datagrams in, a session out.
+
+use acreplay_db as db;
+use acreplay_db::{BySender, Checksums, ClockSync, Micros, Outcome, SessionWriter};
+use acreplay_protocol::{Decoder, Route, Sender, SenderTotals, Totals};
+
+use crate::redact::{Redacted, Redactor};
+
+/// Redacts datagrams, and stores them in the order given with their clock syncs and totals.
+///
+/// A datagram that holds part of a message waits in memory, and later ones behind it, until the
+/// message is whole or a minute has passed.
+pub struct Recorder {
+    writer: SessionWriter,
+    redactor: Redactor,
+    /// Reads what is stored, so that the totals are those that a replay will find.
+    decoder: Decoder,
+    latest: Micros,
+    not_stored: u64,
+}
+
+impl Recorder {
+    pub fn new(writer: SessionWriter) -> Self {
+        Self {
+            writer,
+            redactor: Redactor::default(),
+            decoder: Decoder::new(),
+            latest: Micros(0),
+            not_stored: 0,
+        }
+    }
+
+    /// `time` counts from the session's origin; one before the latest counts as the latest.
+    /// After an error recording can go on, and what was lost is counted.
+    pub fn record(&mut self, time: Micros, route: Route, datagram: &[u8]) -> db::Result<()> {
+        self.latest = self.latest.max(time);
+        self.redactor.push(self.latest, route, datagram);
+        self.store_redacted()
+    }
+
+    /// Commits all that is safe to store as of `now`.
+    pub fn flush(&mut self, now: Micros) -> db::Result<()> {
+        self.redactor.expire(now);
+        self.store_redacted()?;
+        self.writer.flush()
+    }
+
+    /// Of the datagrams stored so far.
+    pub fn totals(&self) -> &Totals {
+        self.decoder.totals()
+    }
+
+    /// Closes the session, which keeps `warnings` for `info` to show.
+    pub fn finish(mut self, warnings: &[String]) -> db::Result<Totals> {
+        self.redactor.give_up_all();
+        self.store_redacted()?;
+        let totals = self.totals().clone();
+        let mut outcome = Outcome::new(stored_totals(&totals));
+        outcome.not_stored = self.not_stored;
+        outcome.problems = warnings.to_vec();
+        self.writer.finish(&outcome)?;
+        Ok(totals)
+    }
+
+    fn store_redacted(&mut self) -> db::Result<()> {
+        while let Some(Redacted { time, route, bytes }) = self.redactor.pop() {
+            let sender = match route.sender {
+                Sender::Client => db::Sender::Client,
+                Sender::Server => db::Sender::Server,
+            };
+            let stored = self.writer.datagram(time, sender, route.client, route.server, &bytes);
+            let datagram = stored.inspect_err(|_| self.not_stored += 1)?;
+            if let Some(server_time) = self.decoder.decode(route, &bytes).time_sync {
+                self.writer.clock_sync(&ClockSync { datagram, time, sender, server_time })?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// What a [`Decoder`] needs to know of a stored datagram.
+pub fn route_of(datagram: &db::Datagram) -> Route {
+    let sender = match datagram.sender {
+        db::Sender::Client => Sender::Client,
+        db::Sender::Server => Sender::Server,
+    };
+    Route { sender, client: datagram.client, server: datagram.server }
+}
+
+pub(crate) fn stored_totals(totals: &Totals) -> db::Totals {
+    let Totals { client, server, .. } = totals;
+    let each =
+        |count: fn(&SenderTotals) -> u64| BySender { client: count(client), server: count(server) };
+    db::Totals {
+        datagrams: each(|sent| sent.datagrams),
+        messages: each(|sent| sent.messages),
+        clock_syncs: each(|sent| sent.time_syncs),
+        checksums: Checksums {
+            good: client.good_checksums + server.good_checksums,
+            bad: client.bad_checksums + server.bad_checksums,
+            unverifiable: client.unverifiable_checksums + server.unverifiable_checksums,
+        },
+    }
+}

@@ -1,0 +1,200 @@
+//! Removes credentials from a stream of datagrams. Lengths, order and checksum states are kept.
+
+mod secrets;
+
+use std::collections::{BTreeMap, VecDeque};
+use std::ops::Range;
+
+use acreplay_db::Micros;
+use acreplay_protocol::{
+    Flags, Fragment, FragmentHeader, Header, MessageId, Packet, Recent, Route,
+};
+
+/// A connection times out after a minute, so a fragment that is later than that never comes.
+const LONGEST_WAIT: Micros = Micros(60_000_000);
+const MOST_HELD_BYTES: usize = 16 << 20;
+/// What holding a datagram costs beyond its bytes.
+const HELD_OVERHEAD: usize = 256;
+
+pub(crate) struct Redacted {
+    pub(crate) time: Micros,
+    pub(crate) route: Route,
+    pub(crate) bytes: Vec<u8>,
+}
+
+struct Held {
+    datagram: Redacted,
+    /// What to sign it with if it is edited.
+    key: u32,
+    edited: bool,
+    /// The messages it has a fragment of, which were not whole when it came.
+    awaits: Vec<MessageKey>,
+    /// How many of those fragments are still to be redacted.
+    unsettled: usize,
+}
+
+/// With the fragment count, so that fragments which disagree never join.
+type MessageKey = (Route, MessageId, u16);
+
+/// Every copy seen of each fragment of a message, by index.
+type Copies = BTreeMap<u16, Vec<Place>>;
+
+struct Place {
+    /// Counted from the first datagram ever pushed.
+    datagram: u64,
+    range: Range<usize>,
+}
+
+#[derive(Default)]
+pub(crate) struct Redactor {
+    held: VecDeque<Held>,
+    held_bytes: usize,
+    released: u64,
+    waiting: BTreeMap<MessageKey, Copies>,
+    /// Parts of messages that proved to need no redaction. Late copies of these pass at once.
+    harmless: Recent,
+}
+
+impl Redactor {
+    pub(crate) fn push(&mut self, time: Micros, route: Route, original: &[u8]) {
+        self.expire(time);
+        let datagram = Redacted { time, route, bytes: original.to_vec() };
+        let mut held = Held { datagram, key: 0, edited: false, awaits: Vec::new(), unsettled: 0 };
+        match Packet::parse(original) {
+            Ok(packet) => self.redact_packet(&packet, &mut held),
+            Err(_) => blank_malformed(&mut held.datagram.bytes),
+        }
+        let awaits = held.awaits.clone();
+        self.held_bytes += original.len() + HELD_OVERHEAD;
+        self.held.push_back(held);
+        for key @ (_, _, count) in awaits {
+            if self.waiting.get(&key).is_some_and(|copies| copies.len() == usize::from(count)) {
+                self.settle(key);
+            }
+        }
+    }
+
+    /// The oldest datagram, once it is safe to store.
+    pub(crate) fn pop(&mut self) -> Option<Redacted> {
+        if self.held_bytes > MOST_HELD_BYTES {
+            self.give_up(0);
+        }
+        let mut held = self.held.pop_front_if(|held| held.unsettled == 0)?;
+        self.held_bytes -= held.datagram.bytes.len() + HELD_OVERHEAD;
+        self.released += 1;
+        if held.edited && Packet::sign(&mut held.datagram.bytes, held.key).is_err() {
+            blank_malformed(&mut held.datagram.bytes);
+        }
+        Some(held.datagram)
+    }
+
+    /// Gives up on the messages that have waited too long.
+    pub(crate) fn expire(&mut self, now: Micros) {
+        let overdue = |held: &Held| now.0.saturating_sub(held.datagram.time.0) > LONGEST_WAIT.0;
+        for position in 0..self.held.iter().take_while(|held| overdue(held)).count() {
+            self.give_up(position);
+        }
+    }
+
+    pub(crate) fn give_up_all(&mut self) {
+        while let Some((&key, _)) = self.waiting.first_key_value() {
+            self.settle(key);
+        }
+    }
+
+    fn give_up(&mut self, position: usize) {
+        let held = &mut self.held[position];
+        if held.unsettled > 0 {
+            std::mem::take(&mut held.awaits).into_iter().for_each(|key| self.settle(key));
+        }
+    }
+
+    fn redact_packet(&mut self, packet: &Packet<'_>, held: &mut Held) {
+        let flags = packet.header().flags;
+        // What is wrong with a plain checksum would tell of the bytes removed, so it is not kept.
+        held.key = if flags.has(Flags::KEYED) { packet.key() } else { packet.key().min(1) };
+        if let Some(login) = packet.optional_range(Flags::LOGIN_REQUEST) {
+            // Message numbers start again, and old fragments must not vouch for new ones.
+            self.give_up_all();
+            self.harmless = Recent::default();
+            secrets::redact_login(&mut held.datagram.bytes[login]);
+            held.edited = true;
+        }
+        for fragment in packet.fragments() {
+            if fragment.header.count == 1 {
+                let message = &mut held.datagram.bytes[fragment.range()];
+                secrets::redact_message(message);
+                held.edited |= message != fragment.data;
+            } else if !self.is_late_copy(&fragment, held.datagram.route) {
+                self.wait_for_rest(&fragment, held);
+            }
+        }
+    }
+
+    fn is_late_copy(&self, fragment: &Fragment<'_>, route: Route) -> bool {
+        let key = (route, fragment.header.id, fragment.header.count);
+        !self.waiting.contains_key(&key) && self.harmless.contains(fragment.bytes)
+    }
+
+    fn wait_for_rest(&mut self, fragment: &Fragment<'_>, held: &mut Held) {
+        let key = (held.datagram.route, fragment.header.id, fragment.header.count);
+        let datagram = self.released + self.held.len() as u64;
+        let copies = self.waiting.entry(key).or_default().entry(fragment.header.index).or_default();
+        copies.push(Place { datagram, range: fragment.range() });
+        held.awaits.push(key);
+        held.unsettled += 1;
+    }
+
+    /// Redacts every copy of a message's fragments, whether or not all have come.
+    fn settle(&mut self, key @ (_, _, count): MessageKey) {
+        let Some(copies) = self.waiting.remove(&key) else { return };
+        let firsts = copies.values().map(|places| self.data(&places[0]));
+        let original = firsts.collect::<Vec<_>>().concat();
+        let mut redacted = original.clone();
+        match copies.len() {
+            parts if parts == usize::from(count) => secrets::redact_message(&mut redacted),
+            _ if copies.contains_key(&0) => secrets::redact_incomplete(&mut redacted),
+            _ => redacted.fill(0),
+        }
+        let harmless = copies.contains_key(&0) && redacted == original;
+        let mut part = 0..0;
+        for places in copies.values() {
+            part = part.end..part.end + places[0].range.len();
+            for place in places {
+                let held = &mut self.held[(place.datagram - self.released) as usize];
+                let data = &mut held.datagram.bytes[place.range.clone()];
+                if *data != original[part.clone()] {
+                    // A copy that differs from the one examined could hold anything.
+                    data.fill(0);
+                    held.edited = true;
+                } else if harmless {
+                    self.harmless.insert(&held.datagram.bytes[place.with_header()]);
+                } else {
+                    data.copy_from_slice(&redacted[part.clone()]);
+                    held.edited = true;
+                }
+                held.unsettled -= 1;
+            }
+        }
+    }
+
+    fn data(&self, place: &Place) -> &[u8] {
+        &self.held[(place.datagram - self.released) as usize].datagram.bytes[place.range.clone()]
+    }
+}
+
+impl Place {
+    fn with_header(&self) -> Range<usize> {
+        self.range.start - FragmentHeader::SIZE..self.range.end
+    }
+}
+
+/// Nothing tells what a malformed datagram holds, so only its header is kept, less the checksum,
+/// which is a plain sum over the rest. No packet is well formed with this filling.
+fn blank_malformed(datagram: &mut [u8]) {
+    for (offset, byte) in datagram.iter_mut().enumerate() {
+        if offset >= Header::SIZE || Header::CHECKSUM.contains(&offset) {
+            *byte = 0xFF;
+        }
+    }
+}
