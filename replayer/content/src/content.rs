@@ -29,7 +29,7 @@ type Loaded = Result<Arc<dyn Any + Send + Sync>, Unresolved>;
 #[derive(Default)]
 struct Cache {
     records: BTreeMap<RecordKey, Loaded>,
-    hashes: BTreeMap<RecordKey, Option<u64>>,
+    hashes: BTreeMap<RecordKey, Result<u64, Unresolved>>,
     /// Cached textures with their sizes, oldest first.
     textures: VecDeque<(RecordKey, usize)>,
     texture_bytes: usize,
@@ -67,16 +67,15 @@ impl Content {
 
     /// The plain bytes of a record of any type, read afresh.
     pub fn bytes(&self, key: RecordKey) -> Result<Vec<u8>, Unresolved> {
-        let read = self.source.read(key);
-        let hash = read.as_ref().ok().and_then(|bytes| bytes.as_deref().map(xxh3_64));
-        self.cache().hashes.insert(key, hash);
-        read?.ok_or(Unresolved::Missing(key))
+        let read = self.source.read(key).map_err(Unresolved::from);
+        let bytes = read.and_then(|bytes| bytes.ok_or(Unresolved::Missing(key)));
+        self.cache().hashes.insert(key, bytes.as_deref().map(xxh3_64).map_err(Unresolved::clone));
+        bytes
     }
 
     /// XXH3 of the record's plain bytes, the same from every source. `None` without bytes.
     pub fn hash(&self, key: RecordKey) -> Option<u64> {
-        let cached = self.cache().hashes.get(&key).copied();
-        cached.unwrap_or_else(|| self.bytes(key).ok().map(|bytes| xxh3_64(&bytes)))
+        self.hashed(key).ok()
     }
 
     /// The EnvCells in the block of `id`, ascending. They are found by id, because the count in
@@ -89,12 +88,20 @@ impl Content {
                 break;
             }
             let cell = id.with_cell(number);
-            if self.hash(RecordKey::cell(cell)).is_some() {
-                cells.push(cell);
-                expected = number + 1;
+            match self.hashed(RecordKey::cell(cell)) {
+                Ok(_) => expected = number + 1,
+                Err(Unresolved::Missing(_)) => continue,
+                // Listed, so that it is reported. A damaged directory answers so for every id.
+                Err(Unresolved::Damaged(_)) => {}
             }
+            cells.push(cell);
         }
         cells
+    }
+
+    fn hashed(&self, key: RecordKey) -> Result<u64, Unresolved> {
+        let cached = self.cache().hashes.get(&key).cloned();
+        cached.unwrap_or_else(|| self.bytes(key).map(|bytes| xxh3_64(&bytes)))
     }
 
     fn load<T: RecordType>(&self, key: RecordKey) -> Loaded {
