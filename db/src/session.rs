@@ -35,6 +35,12 @@ impl Session {
         &self.0.path
     }
 
+    /// In bytes, counting what a live recording still has in its log.
+    pub fn size(&self) -> Result<u64> {
+        let query = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size";
+        self.read(|db| Ok(db.query_row(query, [], |row| row.get(0))?))
+    }
+
     /// The facts as they are now: those of a live recording change.
     pub fn facts(&self) -> Result<Facts> {
         self.read(facts::read)

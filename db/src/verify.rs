@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::{ErrorKind, Facts, Micros, Result, Run, Session};
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, serde::Serialize)]
 #[non_exhaustive]
 pub struct Verification {
     /// How many of each could be read.

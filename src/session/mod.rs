@@ -1,12 +1,27 @@
 //! Commands about a session file itself.
 
+mod compact;
+mod info;
+mod scenario;
+mod verify;
+
 use crate::Verdict;
 
 #[derive(clap::Subcommand)]
-pub(crate) enum Command {}
+pub(crate) enum Command {
+    Scenario(scenario::Args),
+    Info(info::Args),
+    Verify(verify::Args),
+    Compact(compact::Args),
+}
 
 impl Command {
     pub(crate) fn run(self) -> anyhow::Result<Verdict> {
-        match self {}
+        match self {
+            Self::Scenario(args) => scenario::run(&args),
+            Self::Info(args) => info::run(&args),
+            Self::Verify(args) => verify::run(&args),
+            Self::Compact(args) => compact::run(&args),
+        }
     }
 }

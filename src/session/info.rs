@@ -1,0 +1,156 @@
+//! `acreplay info`.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use acreplay_db::{BySender, Checksums, Run, Session};
+use anyhow::Result;
+use indicatif::HumanBytes;
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use crate::{Verdict, print};
+
+/// Summarise a session and list its runs
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  acreplay info storm.acr")]
+pub(crate) struct Args {
+    /// The session file
+    session: PathBuf,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub(super) fn run(args: &Args) -> Result<Verdict> {
+    show(&args.session, args.json)
+}
+
+pub(super) fn show(path: &Path, json: bool) -> Result<Verdict> {
+    let report = Report::of(&Session::open(path)?)?;
+    if json { print::json(&report) } else { print::text(&report) }?;
+    Ok(Verdict::Fine)
+}
+
+/// `None` is unknown, as the recorder's totals are after a crash.
+#[derive(Serialize)]
+struct Report {
+    format_version: u32,
+    duration_s: f64,
+    datagrams: Option<BySender>,
+    messages: Option<BySender>,
+    clock_syncs: Option<BySender>,
+    checksums: Option<Checksums>,
+    frames: u64,
+    window: Option<std::ops::Range<u64>>,
+    source: &'static str,
+    origin_unix_us: i64,
+    build: String,
+    finished: bool,
+    file_bytes: u64,
+    datagrams_stored: u64,
+    datagrams_not_stored: Option<u64>,
+    packed_records: usize,
+    problems: Vec<String>,
+    runs: Vec<RunReport>,
+}
+
+#[derive(Serialize)]
+struct RunReport {
+    name: String,
+    source: &'static str,
+    client: String,
+    build: String,
+    content: String,
+    settings: Map<String, Value>,
+    frames: Option<u64>,
+    digest: Option<String>,
+    events: u64,
+}
+
+impl Report {
+    fn of(session: &Session) -> Result<Self> {
+        let facts = session.facts()?;
+        let totals = facts.outcome.as_ref().map(|outcome| outcome.totals);
+        Ok(Self {
+            format_version: facts.format_version,
+            duration_s: facts.duration.seconds(),
+            datagrams: totals.map(|totals| totals.datagrams),
+            messages: totals.map(|totals| totals.messages),
+            clock_syncs: totals.map(|totals| totals.clock_syncs),
+            checksums: totals.map(|totals| totals.checksums),
+            frames: facts.frames(),
+            window: facts.window,
+            source: facts.source.name(),
+            origin_unix_us: facts.origin.0,
+            build: facts.build,
+            finished: facts.finished,
+            file_bytes: session.size()?,
+            datagrams_stored: facts.datagrams,
+            datagrams_not_stored: facts.outcome.as_ref().map(|outcome| outcome.not_stored),
+            packed_records: session.packed_ids()?.len(),
+            problems: facts.outcome.map(|outcome| outcome.problems).unwrap_or_default(),
+            runs: session.runs()?.into_iter().map(RunReport::of).collect(),
+        })
+    }
+}
+
+impl RunReport {
+    fn of(run: Run) -> Self {
+        let Run { name, client, build, content, settings, frames, digest, events, .. } = run;
+        let source = run.source.name();
+        Self { name, source, client, build, content, settings, frames, digest, events }
+    }
+}
+
+fn or_unknown(value: Option<impl ToString>) -> String {
+    value.map_or_else(|| "unknown".to_owned(), |value| value.to_string())
+}
+
+fn by_sender(counts: Option<BySender>) -> Option<String> {
+    counts.map(|BySender { client, server }| format!("{client} client, {server} server"))
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let mut line = |label: &str, value: String| writeln!(f, "{label:<13}{value}");
+        let Self { source, build, format_version, duration_s, frames, .. } = self;
+        line("source", format!("{source}, recorded by {build}"))?;
+        line("file", format!("{}, format {format_version}", HumanBytes(self.file_bytes)))?;
+        if !self.finished {
+            let advice = "if the recording has stopped, run `acreplay compact`";
+            line("unfinished", advice.to_owned())?;
+        }
+        line("length", format!("{duration_s:.2} s, {frames} frames"))?;
+        if let Some(window) = &self.window {
+            line("window", format!("frames {}..{}", window.start, window.end))?;
+        }
+        let stored = || self.datagrams_stored.to_string();
+        line("datagrams", by_sender(self.datagrams).unwrap_or_else(stored))?;
+        if let Some(lost @ 1..) = self.datagrams_not_stored {
+            line("not stored", format!("{lost} datagrams"))?;
+        }
+        line("messages", or_unknown(by_sender(self.messages)))?;
+        line("clock syncs", or_unknown(by_sender(self.clock_syncs)))?;
+        let checksums = self.checksums.map(|Checksums { good, bad, unverifiable }| {
+            format!("{good} good, {bad} bad, {unverifiable} unverifiable")
+        });
+        line("checksums", or_unknown(checksums))?;
+        if self.packed_records > 0 {
+            line("packed", format!("{} content records", self.packed_records))?;
+        }
+        for problem in &self.problems {
+            line("problem", problem.clone())?;
+        }
+        if self.runs.is_empty() {
+            line("runs", "none".to_owned())?;
+        }
+        for run in &self.runs {
+            let RunReport { name, source, client, build, content, events, .. } = run;
+            let (frames, digest) = (or_unknown(run.frames), or_unknown(run.digest.as_ref()));
+            line("run", format!("{name}: {source}, {client} {build}, {content} content"))?;
+            line("", format!("{frames} frames, {events} events, digest {digest}"))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,35 @@
+//! `acreplay scenario`.
+
+use std::path::PathBuf;
+
+use acreplay_fixtures::Scenario;
+use anyhow::Result;
+
+use super::info;
+use crate::Verdict;
+use crate::output::Output;
+
+/// Turn a text scenario into a session, through the real encoder and recorder
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  acreplay scenario fixtures/storm.scenario.toml -o storm.acr")]
+pub(crate) struct Args {
+    /// A TOML file of what the server sent and the player did
+    file: PathBuf,
+    /// The session to write
+    #[arg(short, long, value_name = "SESSION")]
+    output: PathBuf,
+    /// Replace the output if it exists
+    #[arg(long)]
+    force: bool,
+    /// Print the new session's summary as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub(super) fn run(args: &Args) -> Result<Verdict> {
+    let scenario = Scenario::read(&args.file)?;
+    let output = Output::new(&args.output, args.force)?;
+    scenario.record(output.draft())?;
+    output.commit()?;
+    info::show(&args.output, args.json)
+}
