@@ -1,0 +1,83 @@
+//! `content export`: writes the built-in world as DAT files.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use acreplay_content::world::BuiltIn;
+use acreplay_content::{DatRole, write_dat};
+use anyhow::{Context, Result, bail};
+use serde::Serialize;
+
+use crate::output::Output;
+use crate::{Verdict, print};
+
+/// Write the built-in world as client_portal.dat and client_cell_1.dat
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  acreplay content export world\n  \
+                        acreplay content verify --dats world")]
+pub(crate) struct Args {
+    /// The folder to write into; it is created if need be
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    /// Replace DAT files that are already there
+    #[arg(long)]
+    force: bool,
+    /// Print the report as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Written {
+    path: String,
+    /// Without the iteration record.
+    records: usize,
+    bytes: u64,
+}
+
+pub(crate) fn run(args: &Args) -> Result<Verdict> {
+    let shown = args.folder.display();
+    if args.folder.is_file() {
+        bail!("{shown} is a file; give a folder to write into");
+    }
+    let new_folders: Vec<_> = args.folder.ancestors().take_while(|path| !path.exists()).collect();
+    let files = fs::create_dir_all(&args.folder)
+        .with_context(|| format!("cannot create {shown}"))
+        .and_then(|()| export(args))
+        .inspect_err(|_| new_folders.iter().for_each(|folder| _ = fs::remove_dir(folder)))?;
+    if args.json {
+        print::json(&serde_json::json!({ "files": files }))?;
+    } else {
+        for Written { path, records, bytes } in files {
+            print::text(format!("Wrote {path}: {records} records, {bytes} bytes"))?;
+        }
+    }
+    Ok(Verdict::Fine)
+}
+
+/// Neither file appears until both are written.
+fn export(args: &Args) -> Result<Vec<Written>> {
+    let mut outputs = Vec::new();
+    for role in [DatRole::Portal, DatRole::Cell] {
+        let path = destination(&args.folder, role)?;
+        outputs.push((role, Output::new(&path, args.force)?, path.display().to_string()));
+    }
+    let world = BuiltIn::with_land();
+    let mut files = Vec::new();
+    for (role, output, path) in &outputs {
+        let records = write_dat(output.draft(), *role, &world, world.keys())
+            .with_context(|| format!("cannot write {path}"))?;
+        files.push(Written {
+            path: path.clone(),
+            records,
+            bytes: output.draft().metadata()?.len(),
+        });
+    }
+    outputs.into_iter().try_for_each(|(_, output, _)| output.commit())?;
+    Ok(files)
+}
+
+/// A file whose name differs only in letter case is the same DAT, so it is the one to replace.
+fn destination(folder: &Path, role: DatRole) -> Result<PathBuf> {
+    Ok(role.find_in(folder)?.unwrap_or_else(|| folder.join(role.file_name())))
+}
