@@ -64,7 +64,7 @@ pub(super) fn add(catalog: &mut Catalog) -> Sprites {
             .script(id)
             .emit(top + Vec3::Z * size, fumes.scale(0.4 * size, 1.6 * size).fade(0.35, 0.0))
             .emit(top, glow.scale(3.6 * size, 4.0 * size).fade(0.35, 0.0))
-            .emit(top, tongues.starting_with(2).scale(1.1 * size, 0.4 * size))
+            .emit(top, tongues.starting_with(2).scale(1.2 * size, 0.1))
             .emit(top, sparks.scale(0.13, 0.1))
             .finish();
     }
@@ -92,7 +92,7 @@ pub(super) fn add(catalog: &mut Catalog) -> Sprites {
             Vec3::ZERO,
             Emitter::every(0.1, fire, 0.3).starting_with(1).following().scale(1.3, 1.0),
         )
-        .emit(Vec3::ZERO, wake.scale(1.2, 0.3))
+        .emit(Vec3::ZERO, wake.scale(1.1, 0.1))
         .emit(Vec3::ZERO, cinders.spread(Vec3::Y, 0.1, 0.35).scale(0.3, 0.1))
         .finish();
 

@@ -50,7 +50,7 @@ pub(super) fn add(catalog: &mut Catalog) {
 
 pub(super) fn lamp(height: f32, colour: u32, falloff: f32) -> Light {
     let frame = Frame::at(Vec3::Z * height);
-    Light { frame, color: Color::rgb(colour), intensity: 100.0, falloff, cone: 0.0 }
+    Light { frame, color: Color::rgb(colour), intensity: 2.0, falloff, cone: 0.0 }
 }
 
 /// A Setup and its motion table, for a fixed part and one that `swing` places from 0, shut, to 1.

@@ -21,8 +21,10 @@ impl Catalog {
         build: impl Fn(&mut Mesh) + Send + Sync + 'static,
     ) -> RecordId {
         let nearest = self.reserve::<GfxObj>();
+        let nothing = (RecordId::NONE, f32::MAX);
         let level = |&(gfxobj, max): &_| DegradeLevel { gfxobj, mode, min: 0.0, ideal: max, max };
-        let levels: Vec<_> = [(nearest, reach)].iter().chain(farther).map(level).collect();
+        let levels: Vec<_> =
+            [&[(nearest, reach)], farther, &[nothing]].concat().iter().map(level).collect();
         let degrade_info = self.add(move |id| DegradeInfo { id, levels: levels.clone() });
         let recipe = mesh(build);
         self.put(nearest, move |id| GfxObj { degrade_info, ..recipe(id) })

@@ -129,7 +129,7 @@ fn attacks(catalog: &mut Catalog, sprites: &Sprites) {
         .emit(HEART, debris.spread(Vec3::Z, 0.3, 1.1).scale(0.22, 0.15).fade(1.0, 1.0))
         .emit(FEET, Emitter::burst(1, gold_sigil, 0.8).scale(1.0, 8.0))
         .emit(HEART, Emitter::burst(1, fire, 0.45).scale(3.0, 5.5))
-        .emit(HEART, scatter(20, flame, 0.9, 2.6, 0.8).scale(1.5, 0.8))
+        .emit(HEART, scatter(20, flame, 0.9, 2.6, 0.8).scale(1.8, 0.1))
         .emit(HEART, scatter(40, gold_spark, 1.2, 5.5, -2.5).scale(0.35, 0.1))
         .finish();
 }
