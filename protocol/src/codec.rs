@@ -184,7 +184,7 @@ impl Wire for String {
     }
 }
 
-/// A number stored as its distance from `BASE`, in two bytes if that fits 15 bits and else in four.
+/// A number stored as its distance from `BASE`, in two bytes if it is small and else in four.
 pub(crate) struct Packed<const BASE: u32>(pub(crate) DataId);
 
 impl<const BASE: u32> Wire for Packed<BASE> {
@@ -199,6 +199,7 @@ impl<const BASE: u32> Wire for Packed<BASE> {
 
     fn write(&self, out: &mut Vec<u8>) {
         let value = self.0.0.checked_sub(BASE).unwrap_or(self.0.0);
+        // The shortest form, as ACE writes it. Retail turns to the long one from 0x4000 on.
         if value > 0x7FFF {
             ((value >> 16) as u16 | 0x8000).write(out);
         }

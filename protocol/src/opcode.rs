@@ -51,6 +51,23 @@ impl MessageKind {
         }
     }
 
+    /// The number that leads the message.
+    pub fn opcode(self) -> Opcode {
+        match self {
+            Self::Plain(opcode) => opcode,
+            Self::Event(_) => Opcode::GAME_EVENT,
+            Self::Action(_) => Opcode::GAME_ACTION,
+        }
+    }
+
+    /// The type of a game event or a game action.
+    pub fn inner_type(self) -> Option<Opcode> {
+        match self {
+            Self::Plain(_) => None,
+            Self::Event(inner) | Self::Action(inner) => Some(inner),
+        }
+    }
+
     pub fn name(self) -> Option<&'static str> {
         match self {
             Self::Plain(opcode) => opcode.name(),
@@ -63,11 +80,10 @@ impl MessageKind {
 /// `0xF745 CreateObject`, or `0xF7B0/0x0022 PutInContainer` for an event.
 impl fmt::Display for MessageKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Plain(opcode) => write!(f, "{opcode}"),
-            Self::Event(opcode) => write!(f, "{}/{opcode}", Opcode::GAME_EVENT),
-            Self::Action(opcode) => write!(f, "{}/{opcode}", Opcode::GAME_ACTION),
-        }?;
+        write!(f, "{}", self.opcode())?;
+        if let Some(inner) = self.inner_type() {
+            write!(f, "/{inner}")?;
+        }
         self.name().map_or(Ok(()), |name| write!(f, " {name}"))
     }
 }

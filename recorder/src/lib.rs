@@ -1,9 +1,13 @@
 //! Turns game traffic into sessions.
 //!
 //! Every datagram, whatever its source, reaches a session through a [`Recorder`], which keeps
-//! credentials off the disk.
+//! credentials off the disk. [`import`] feeds one from capture files.
 
+mod import;
 mod recorder;
 mod redact;
 
+pub use import::{
+    ClientAddress, ClientSeen, Contents, ImportError, ImportOptions, ImportReport, import,
+};
 pub use recorder::{Recorder, route_of};

@@ -52,14 +52,19 @@ impl Recorder {
 
     /// Closes the session, which keeps `warnings` for `info` to show.
     pub fn finish(mut self, warnings: &[String]) -> db::Result<Totals> {
-        self.redactor.give_up_all();
-        self.store_redacted()?;
+        self.stop_waiting()?;
         let totals = self.totals().clone();
         let mut outcome = Outcome::new(stored_totals(&totals));
         outcome.not_stored = self.not_stored;
         outcome.problems = warnings.to_vec();
         self.writer.finish(&outcome)?;
         Ok(totals)
+    }
+
+    /// Stores everything, blanking what may hold credentials in messages that are not whole.
+    pub(crate) fn stop_waiting(&mut self) -> db::Result<()> {
+        self.redactor.give_up_all();
+        self.store_redacted()
     }
 
     fn store_redacted(&mut self) -> db::Result<()> {

@@ -1,12 +1,18 @@
 //! Commands that bring traffic and other clients' logs into a session.
 
+mod import;
+
 use crate::Verdict;
 
 #[derive(clap::Subcommand)]
-pub(crate) enum Command {}
+pub(crate) enum Command {
+    Import(import::Args),
+}
 
 impl Command {
     pub(crate) fn run(self) -> anyhow::Result<Verdict> {
-        match self {}
+        match self {
+            Self::Import(args) => args.run(),
+        }
     }
 }

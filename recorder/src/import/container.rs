@@ -1,0 +1,272 @@
+//! The frames of a pcap or pcapng file, gzipped or not, read as a stream.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::Path;
+
+use acreplay_db::UnixMicros;
+use flate2::bufread::MultiGzDecoder;
+use pcap_parser::traits::PcapNGPacketBlock;
+use pcap_parser::{Block, InterfaceDescriptionBlock, PcapError, PcapHeader, nom};
+
+const READ_SIZE: u64 = 128 << 10;
+/// Far above any frame. A record that claims more is damage.
+const LARGEST_RECORD: usize = 16 << 20;
+const MOST_INTERFACES: usize = 65_536;
+const GZIP_MAGIC: &[u8] = &[0x1F, 0x8B];
+const PCAPNG_MAGIC: &[u8] = &[0x0A, 0x0D, 0x0D, 0x0A];
+
+pub(super) struct Frame<'a> {
+    /// pcapng's simple packet blocks have none.
+    pub(super) time: Option<UnixMicros>,
+    pub(super) link_type: u16,
+    pub(super) bytes: &'a [u8],
+}
+
+/// Where and why a file stopped being readable. Offsets count decompressed bytes.
+#[derive(Debug)]
+pub(super) struct Tear {
+    pub(super) offset: u64,
+    pub(super) lost_bytes: u64,
+    pub(super) cause: String,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(super) enum OpenError {
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    #[error("it is empty")]
+    Empty,
+    #[error("it ends after {0} bytes, inside its header")]
+    CutShort(usize),
+    #[error("it is not a pcap or pcapng capture: {0}")]
+    Unrecognised(String),
+}
+
+enum Source {
+    Plain(BufReader<Counted>),
+    Gzip(Box<MultiGzDecoder<BufReader<Counted>>>),
+}
+
+struct Counted {
+    file: File,
+    read: u64,
+}
+
+impl Read for Counted {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.file.read(buffer).inspect(|count| self.read += *count as u64)
+    }
+}
+
+impl Source {
+    fn reader(&mut self) -> &mut dyn Read {
+        match self {
+            Self::Plain(reader) => reader,
+            Self::Gzip(reader) => reader,
+        }
+    }
+}
+
+pub(super) struct Container {
+    source: Source,
+    format: Format,
+    buffer: Vec<u8>,
+    /// How much of `buffer` is used up, and how much of the file came before it.
+    used: usize,
+    before: u64,
+    read_error: Option<io::Error>,
+    pub(super) tear: Option<Tear>,
+}
+
+impl Container {
+    pub(super) fn open(path: &Path) -> Result<Self, OpenError> {
+        if path.is_dir() {
+            return Err(OpenError::Unrecognised("it is a folder".into()));
+        }
+        let mut file = BufReader::new(Counted { file: File::open(path)?, read: 0 });
+        let source = if file.fill_buf()?.starts_with(GZIP_MAGIC) {
+            Source::Gzip(Box::new(MultiGzDecoder::new(file)))
+        } else {
+            Source::Plain(file)
+        };
+        let format = Format::Pcapng { big_endian: false, interfaces: Vec::new() };
+        let mut container = Self {
+            source,
+            format,
+            buffer: Vec::new(),
+            used: 0,
+            before: 0,
+            read_error: None,
+            tear: None,
+        };
+        if !container.refill() {
+            return Err(container.read_error.map_or(OpenError::Empty, OpenError::Io));
+        }
+        let start = &container.buffer;
+        if !start.starts_with(PCAPNG_MAGIC) {
+            let (rest, header) =
+                pcap_parser::parse_pcap_header(start).map_err(|error| match error {
+                    nom::Err::Incomplete(_) => OpenError::CutShort(start.len()),
+                    _ => OpenError::Unrecognised(describe(start)),
+                })?;
+            container.used = start.len() - rest.len();
+            container.format = Format::Pcap(header);
+        }
+        Ok(container)
+    }
+
+    /// Of the file as it lies on the disk.
+    pub(super) fn bytes_read(&self) -> u64 {
+        match &self.source {
+            Source::Plain(reader) => reader.get_ref().read,
+            Source::Gzip(reader) => reader.get_ref().get_ref().read,
+        }
+    }
+
+    /// Reads on until `pick` takes a frame. `None` at the end of the file, or at a tear.
+    pub(super) fn find<T>(&mut self, mut pick: impl FnMut(Frame<'_>) -> Option<T>) -> Option<T> {
+        while self.tear.is_none() {
+            let unread = &self.buffer[self.used..];
+            match self.format.record(unread) {
+                Ok((rest, frame)) => {
+                    self.used += unread.len() - rest.len();
+                    if let Some(picked) = frame.and_then(&mut pick) {
+                        return Some(picked);
+                    }
+                }
+                Err(nom::Err::Incomplete(_)) if unread.len() > LARGEST_RECORD => {
+                    self.tear_here("a record claims more than 16 MiB");
+                }
+                Err(nom::Err::Incomplete(_)) => {
+                    if self.refill() {
+                        continue;
+                    }
+                    match self.read_error.take() {
+                        Some(error) => self.tear_here(&format!("reading failed: {error}")),
+                        None if self.buffer.is_empty() => break,
+                        None => self.tear_here("it ends inside a record"),
+                    }
+                }
+                Err(_) => self.tear_here("a record is damaged"),
+            }
+        }
+        None
+    }
+
+    /// Returns whether more bytes came. Those read before an error are kept.
+    fn refill(&mut self) -> bool {
+        self.buffer.drain(..self.used);
+        self.before += std::mem::take(&mut self.used) as u64;
+        let had = self.buffer.len();
+        if self.read_error.is_none() {
+            let mut limited = self.source.reader().take(READ_SIZE);
+            self.read_error = limited.read_to_end(&mut self.buffer).err();
+        }
+        self.buffer.len() > had
+    }
+
+    fn tear_here(&mut self, cause: &str) {
+        let beyond = io::copy(self.source.reader(), &mut io::sink()).unwrap_or(0);
+        self.tear = Some(Tear {
+            offset: self.before + self.used as u64,
+            lost_bytes: (self.buffer.len() - self.used) as u64 + beyond,
+            cause: cause.to_owned(),
+        });
+    }
+}
+
+/// What a file that is no capture seems to be.
+fn describe(start: &[u8]) -> String {
+    match start {
+        [b'P', b'K', 3, 4, ..] | [b'7', b'z', 0xBC, ..] | [b'R', b'a', b'r', b'!', ..] => {
+            "it is an archive; unpack it first".into()
+        }
+        _ if start.starts_with(b"SQLite format 3") => "it may be a session already".into(),
+        _ => format!("it starts with \"{}\"", start[..start.len().min(8)].escape_ascii()),
+    }
+}
+
+enum Format {
+    Pcap(PcapHeader),
+    Pcapng { big_endian: bool, interfaces: Vec<Interface> },
+}
+
+type Record<'a> = nom::IResult<&'a [u8], Option<Frame<'a>>, PcapError<&'a [u8]>>;
+
+impl Format {
+    fn record<'a>(&mut self, input: &'a [u8]) -> Record<'a> {
+        match self {
+            Self::Pcap(header) => pcap_record(header, input),
+            Self::Pcapng { big_endian, interfaces } => pcapng_block(big_endian, interfaces, input),
+        }
+    }
+}
+
+fn pcap_record<'a>(header: &PcapHeader, input: &'a [u8]) -> Record<'a> {
+    let (rest, record) = if header.is_modified_format() {
+        pcap_parser::parse_pcap_frame_modified(input)
+    } else if header.is_bigendian() {
+        pcap_parser::parse_pcap_frame_be(input)
+    } else {
+        pcap_parser::parse_pcap_frame(input)
+    }?;
+    let micros = record.ts_usec / if header.is_nanosecond_precision() { 1000 } else { 1 };
+    let time = Some(UnixMicros(i64::from(record.ts_sec) * 1_000_000 + i64::from(micros)));
+    // The upper half of the link type describes a frame check sequence.
+    Ok((rest, Some(Frame { time, link_type: header.network.0 as u16, bytes: record.data })))
+}
+
+fn pcapng_block<'a>(
+    big_endian: &mut bool,
+    interfaces: &mut Vec<Interface>,
+    input: &'a [u8],
+) -> Record<'a> {
+    let parse = if *big_endian { pcap_parser::parse_block_be } else { pcap_parser::parse_block_le };
+    let (rest, block) = parse(input)?;
+    let (interface, ticks, bytes) = match block {
+        Block::SectionHeader(section) => {
+            *big_endian = section.big_endian();
+            interfaces.clear();
+            return Ok((rest, None));
+        }
+        Block::InterfaceDescription(description) if interfaces.len() < MOST_INTERFACES => {
+            interfaces.push(Interface::new(&description, *big_endian));
+            return Ok((rest, None));
+        }
+        Block::EnhancedPacket(packet) => {
+            let ticks = u64::from(packet.ts_high) << 32 | u64::from(packet.ts_low);
+            (packet.if_id, Some(ticks), &packet.data[..packet.packet_data().len()])
+        }
+        Block::SimplePacket(packet) => (0, None, &packet.data[..packet.packet_data().len()]),
+        _ => return Ok((rest, None)),
+    };
+    let interface = interfaces.get(interface as usize).ok_or(nom::Err::Error(PcapError::Eof))?;
+    let time = ticks.map(|ticks| interface.time(ticks));
+    Ok((rest, Some(Frame { time, link_type: interface.link_type, bytes })))
+}
+
+struct Interface {
+    link_type: u16,
+    ticks_per_second: i128,
+    offset_seconds: i64,
+}
+
+impl Interface {
+    /// The library rejects resolutions that are powers of two, and reads the offset little-endian.
+    fn new(description: &InterfaceDescriptionBlock<'_>, big_endian: bool) -> Self {
+        let (resolution, offset) = (description.if_tsresol, description.if_tsoffset);
+        let base: i128 = if resolution & 0x80 == 0 { 10 } else { 2 };
+        Self {
+            link_type: description.linktype.0 as u16,
+            ticks_per_second: base.saturating_pow((resolution & 0x7F).into()),
+            offset_seconds: if big_endian { offset.swap_bytes() } else { offset },
+        }
+    }
+
+    fn time(&self, ticks: u64) -> UnixMicros {
+        let micros = i128::from(ticks) * 1_000_000 / self.ticks_per_second
+            + i128::from(self.offset_seconds) * 1_000_000;
+        UnixMicros(micros.clamp(0, i64::MAX.into()) as i64)
+    }
+}

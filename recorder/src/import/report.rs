@@ -1,0 +1,104 @@
+//! What an import has to tell its user.
+
+use std::fmt::Display;
+use std::path::PathBuf;
+
+use acreplay_db::Micros;
+use acreplay_protocol::{SenderTotals, Totals};
+
+use super::files::CaptureFile;
+use super::timeline::Timeline;
+use super::{ClientSeen, Contents};
+
+/// How many clients an error lists.
+const CLIENTS_SHOWN: usize = 20;
+
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ImportError {
+    #[error("cannot read {}: {cause}", path.display())]
+    Unreadable { path: PathBuf, cause: String },
+    /// With a sentence for each file on what it held.
+    #[error("no game traffic found: {}", .0.join("\n"))]
+    NoGameTraffic(Vec<String>),
+    #[error("the capture holds more than one client:{}", list(.0))]
+    SeveralClients(Vec<ClientSeen>),
+    #[error("the capture holds no such client, only:{}", list(.0))]
+    NoSuchClient(Vec<ClientSeen>),
+    #[error(transparent)]
+    Session(#[from] acreplay_db::Error),
+}
+
+fn list(clients: &[ClientSeen]) -> String {
+    let lines = clients.iter().take(CLIENTS_SHOWN).map(|client| format!("\n  {client}"));
+    let more = clients.len().saturating_sub(CLIENTS_SHOWN);
+    lines.chain((more > 0).then(|| format!("\n  and {more} more"))).collect()
+}
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ImportReport {
+    /// Earliest first.
+    pub files: Vec<(PathBuf, Contents)>,
+    /// Every client address in the captures, imported or not.
+    pub clients: Vec<ClientSeen>,
+    pub duration: Micros,
+    pub totals: Totals,
+    /// Further captures of a datagram, which were left out.
+    pub captured_twice: u64,
+    pub warnings: Vec<String>,
+}
+
+impl ImportReport {
+    /// The part of `totals` that the session keeps.
+    pub fn stored_totals(&self) -> acreplay_db::Totals {
+        crate::recorder::stored_totals(&self.totals)
+    }
+}
+
+/// What a file without game traffic held, and what may explain that.
+pub(super) fn held(file: &CaptureFile) -> String {
+    let causes: String = losses(file).map(|loss| format!("; {loss}")).collect();
+    format!("{} holds {}{causes}", file.path.display(), file.contents)
+}
+
+fn losses(file: &CaptureFile) -> impl Iterator<Item = String> {
+    let cut_short = "UDP datagrams were cut short when captured (raise the snap length)";
+    file.tear().into_iter().chain(counted(file.contents.cut_short, cut_short))
+}
+
+fn counted(count: u64, what: impl Display) -> Option<String> {
+    (count > 0).then(|| format!("{count} {what}"))
+}
+
+/// They name a file without its folder, because the session keeps them and may be passed on.
+pub(super) fn file_warnings(files: &[CaptureFile], timeline: &Timeline) -> Vec<String> {
+    let mut warnings = Vec::new();
+    for (index, file) in files.iter().enumerate() {
+        let contents = &file.contents;
+        let no_game =
+            (contents.game_datagrams == 0).then(|| format!("no game traffic in {contents}"));
+        let unsupported = contents.unsupported().map(|packets| format!("skipped {packets}"));
+        let timeless = "UDP datagrams have no time of their own, so the replay's pace is wrong";
+        let jump = timeline.first_jump.as_ref().filter(|jump| jump.file == index).map(|jump| {
+            let more = counted(timeline.jumps - 1, "later jumps are treated alike");
+            more.map_or(jump.to_string(), |more| format!("{jump}; {more}"))
+        });
+        let all = losses(file).chain(no_game).chain(unsupported);
+        let all = all.chain(counted(contents.without_time, timeless)).chain(jump);
+        let name = file.path.file_name().unwrap_or_default().display();
+        warnings.extend(all.map(|warning| format!("{name}: {warning}")));
+    }
+    warnings
+}
+
+pub(super) fn traffic_warnings(totals: &Totals) -> impl Iterator<Item = String> {
+    let both = |count: fn(&SenderTotals) -> u64| count(&totals.client) + count(&totals.server);
+    [
+        (both(|sent| sent.malformed_datagrams), "malformed datagrams, stored without their bodies"),
+        (both(|sent| sent.bad_checksums), "bad checksums"),
+        (both(|sent| sent.incomplete_messages), "messages that lack a fragment"),
+    ]
+    .into_iter()
+    .filter_map(|(count, what)| (count > 0).then(|| format!("{what}: {count}")))
+}

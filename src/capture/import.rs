@@ -1,0 +1,158 @@
+//! `acreplay import`
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use acreplay_db::{BySender, Checksums, Totals};
+use acreplay_protocol::{MessageKind, Opcode, Sender};
+use acreplay_recorder::{
+    ClientAddress, ClientSeen, Contents, ImportError, ImportOptions, ImportReport, import,
+};
+use anyhow::{Result, anyhow, bail};
+use serde::Serialize;
+
+use crate::output::Output;
+use crate::{Verdict, print};
+
+/// Turn packet captures into a session, leaving out passwords and account names
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  acreplay import evening.pcapng -o evening.acr")]
+pub(crate) struct Args {
+    /// pcap or pcapng files, gzipped or not, in any order
+    #[arg(required = true, value_name = "CAPTURE")]
+    captures: Vec<PathBuf>,
+    /// The session to write
+    #[arg(short, long, value_name = "SESSION")]
+    output: PathBuf,
+    /// Whose traffic to take when there are several clients: IP or IP:PORT; may be repeated
+    #[arg(long, value_name = "ADDR")]
+    client: Vec<ClientAddress>,
+    /// Store the traffic only, without a modelled run
+    #[arg(long)]
+    no_run: bool,
+    /// Replace the session if it exists
+    #[arg(long)]
+    force: bool,
+    /// Print the summary as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Args {
+    pub(crate) fn run(self) -> Result<Verdict> {
+        if let Ok(existing) = self.output.canonicalize()
+            && self.captures.iter().any(|path| path.canonicalize().is_ok_and(|p| p == existing))
+        {
+            bail!("{} is one of the captures; give another name to -o", self.output.display());
+        }
+        let output = Output::new(&self.output, self.force)?;
+        let report = self.import_to(output.draft())?;
+        report.warnings.iter().for_each(print::warning);
+        output.commit()?;
+
+        let summary = Summary::new(&self.output, &report);
+        if self.json { print::json(&summary) } else { print::text(&summary) }?;
+        Ok(Verdict::Fine)
+    }
+
+    fn import_to(&self, session: &Path) -> Result<ImportReport> {
+        let mut options = ImportOptions::default();
+        options.clients.clone_from(&self.client);
+        let sizes = self.captures.iter().filter_map(|path| path.metadata().ok());
+        let bar = print::progress("Importing", sizes.map(|metadata| metadata.len()).sum());
+        import(&self.captures, session, &options, |read| bar.set_position(read)).map_err(|error| {
+            match &error {
+                ImportError::SeveralClients(clients) if !clients.is_empty() => {
+                    anyhow!("{error}\nWhich one? Name it, as in --client {}", clients[0].address)
+                }
+                _ => error.into(),
+            }
+        })
+    }
+}
+
+#[derive(Serialize)]
+struct Summary<'a> {
+    session: String,
+    duration_s: f64,
+    #[serde(flatten)]
+    totals: Totals,
+    captured_twice: u64,
+    files: Vec<FileSummary<'a>>,
+    clients: &'a [ClientSeen],
+    message_kinds: Vec<KindSummary>,
+    warnings: &'a [String],
+}
+
+#[derive(Serialize)]
+struct FileSummary<'a> {
+    path: String,
+    #[serde(flatten)]
+    contents: &'a Contents,
+}
+
+#[derive(Serialize)]
+struct KindSummary {
+    sender: Sender,
+    opcode: Opcode,
+    /// Of a game event or a game action.
+    #[serde(rename = "type")]
+    inner_type: Option<Opcode>,
+    name: Option<&'static str>,
+    count: u64,
+}
+
+impl KindSummary {
+    fn new(sender: Sender, kind: MessageKind, count: u64) -> Self {
+        Self {
+            sender,
+            opcode: kind.opcode(),
+            inner_type: kind.inner_type(),
+            name: kind.name(),
+            count,
+        }
+    }
+}
+
+impl<'a> Summary<'a> {
+    fn new(session: &Path, report: &'a ImportReport) -> Self {
+        let files = report.files.iter();
+        let kinds = [Sender::Client, Sender::Server].into_iter().flat_map(|sender| {
+            let kinds = report.totals.of(sender).kinds.iter();
+            kinds.map(move |(kind, count)| KindSummary::new(sender, *kind, *count))
+        });
+        Self {
+            session: session.display().to_string(),
+            duration_s: report.duration.seconds(),
+            totals: report.stored_totals(),
+            captured_twice: report.captured_twice,
+            files: files
+                .map(|(path, contents)| FileSummary { path: path.display().to_string(), contents })
+                .collect(),
+            clients: &report.clients,
+            message_kinds: kinds.collect(),
+            warnings: &report.warnings,
+        }
+    }
+}
+
+impl fmt::Display for Summary<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "Wrote {}: {:.2} s of play", self.session, self.duration_s)?;
+        let Totals { datagrams, messages, clock_syncs, checksums } = self.totals;
+        for (label, BySender { client, server }) in
+            [("datagrams", datagrams), ("messages", messages), ("clock syncs", clock_syncs)]
+        {
+            writeln!(f, "  {label:<12} {client} from the client, {server} from the server")?;
+        }
+        let Checksums { good, bad, unverifiable } = checksums;
+        writeln!(f, "  checksums    {good} good, {bad} bad, {unverifiable} unverifiable")?;
+        let packets: u64 = self.files.iter().map(|file| file.contents.packets).sum();
+        let twice = self.captured_twice;
+        let other = packets - twice - datagrams.client - datagrams.server;
+        if other + twice > 0 {
+            writeln!(f, "  left out     {other} of other traffic, {twice} captured twice")?;
+        }
+        Ok(())
+    }
+}
