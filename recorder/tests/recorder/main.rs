@@ -1,0 +1,10 @@
+//! Importing and recording, on real captures and on generated ones.
+
+// A panic in a test's helper is that test's failure.
+#![allow(clippy::unwrap_used, clippy::panic)]
+
+mod capture;
+mod containers;
+mod credentials;
+mod real;
+mod traffic;
