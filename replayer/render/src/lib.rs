@@ -1,1 +1,26 @@
-//! Draws a simulated frame with wgpu.
+//! Draws a simulated frame with wgpu, without a window.
+//!
+//! A [`Renderer`] is made once for some content and turns each [`Scene`](acreplay_sim::Scene) into
+//! a [`Picture`]. A picture depends on the scene, the content, the [`Options`] and the adapter,
+//! and on nothing that was drawn before.
+
+mod assets;
+mod camera;
+mod encode;
+mod error;
+mod gpu;
+mod ids;
+mod options;
+mod overlay;
+mod picture;
+mod renderer;
+mod stage;
+
+pub use camera::{Camera, Pose};
+pub use encode::{Animation, Metadata};
+pub use error::{Error, ParseError};
+pub use ids::{IdBuffer, Region, Shown};
+pub use options::{Backend, Options, Profile, Size};
+pub use overlay::ContactSheet;
+pub use picture::{Picture, Pixels, Stats};
+pub use renderer::Renderer;

@@ -1,0 +1,155 @@
+//! Records turned into things on the adapter, made when first drawn and dropped when left behind.
+
+mod blend;
+mod cache;
+mod image;
+mod merge;
+mod mesh;
+mod shapes;
+mod terrain;
+mod texture;
+
+use std::sync::Arc;
+
+use acreplay_content::{
+    Content, DegradeInfo, EnvCell, Environment, GfxObj, LandBlock, RecordId, Region, Surface,
+};
+use acreplay_protocol::LandblockId;
+
+pub(crate) use self::blend::Blend;
+use self::cache::Cache;
+pub(crate) use self::image::Image;
+pub(crate) use self::mesh::Mesh;
+use self::mesh::MeshBuilder;
+pub(crate) use self::shapes::{GRID_SQUARE, Shape};
+use self::terrain::{Land, Terrain};
+pub(crate) use self::texture::{Recipe, Texture};
+use crate::gpu::Gpu;
+
+/// A player who stays in one block still sees things come and go.
+const PICTURES_BETWEEN_SWEEPS: u32 = 600;
+
+/// A GfxObj, ready to draw.
+pub(crate) struct Model {
+    /// `None` if it has no visible polygon, as with the anchor of an effect.
+    pub(crate) mesh: Option<Mesh>,
+    pub(crate) surfaces: Vec<Result<Arc<Surface>, RecordId>>,
+    pub(crate) degrade: Option<Arc<DegradeInfo>>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) enum Paint {
+    White,
+    Grid,
+    Unresolved(RecordId),
+    Stored(Recipe),
+}
+
+pub(crate) struct Assets {
+    pub(crate) gpu: Gpu,
+    pub(crate) content: Content,
+    pub(crate) region: Option<Arc<Region>>,
+    terrain: Option<Terrain>,
+    lands: Cache<RecordId, Arc<Land>>,
+    models: Cache<RecordId, Option<Arc<Model>>>,
+    rooms: Cache<(RecordId, u16), Result<Option<Arc<Mesh>>, RecordId>>,
+    shapes: Cache<Shape, Option<Arc<Mesh>>>,
+    textures: Cache<Paint, Arc<Texture>>,
+    /// The origin at the last sweep, and the pictures drawn since.
+    swept: Option<(LandblockId, u32)>,
+}
+
+impl Assets {
+    pub(crate) fn new(gpu: Gpu, content: Content) -> Self {
+        Self {
+            gpu,
+            region: content.get(RecordId::REGION).ok(),
+            content,
+            terrain: None,
+            lands: Cache::new(),
+            models: Cache::new(),
+            rooms: Cache::new(),
+            shapes: Cache::new(),
+            textures: Cache::new(),
+            swept: None,
+        }
+    }
+
+    /// Call before each picture. On entering a block, drops what the stay in the last did not use.
+    pub(crate) fn arrive(&mut self, origin: LandblockId) {
+        if let Some((block, pictures)) = &mut self.swept
+            && *block == origin
+            && *pictures < PICTURES_BETWEEN_SWEEPS
+        {
+            *pictures += 1;
+            return;
+        }
+        self.swept = Some((origin, 0));
+        self.lands.sweep();
+        self.models.sweep();
+        self.rooms.sweep();
+        self.shapes.sweep();
+        self.textures.sweep();
+    }
+
+    /// The size in bytes of each mesh and texture on the adapter.
+    pub(crate) fn sizes(&self) -> impl Iterator<Item = u64> {
+        let models = self.models.values().flatten().filter_map(|model| model.mesh.as_ref());
+        let others = self.rooms.values().flatten().chain(self.shapes.values()).flatten();
+        let meshes = models.chain(others.map(Arc::as_ref)).map(|mesh| &mesh.geometry);
+        (meshes.chain(self.lands.values().map(|land| &land.geometry)))
+            .map(|geometry| geometry.bytes())
+            .chain(self.textures.values().map(|texture| texture.bytes))
+            .chain(self.terrain.iter().map(Terrain::bytes))
+    }
+
+    pub(crate) fn land(&mut self, block: &LandBlock) -> Option<Arc<Land>> {
+        let Self { gpu, content, region, terrain, lands, .. } = self;
+        let region = region.as_ref()?;
+        let terrain = terrain.get_or_insert_with(|| Terrain::new(gpu, content, Arc::clone(region)));
+        Some(lands.get(block.id, |_| Arc::new(terrain.land(gpu, content, block))))
+    }
+
+    /// `None` if the content lacks it.
+    pub(crate) fn model(&mut self, id: RecordId) -> Option<Arc<Model>> {
+        let Self { gpu, content, models, .. } = self;
+        models.get(id, |_| {
+            let record = content.get::<GfxObj>(id).ok()?;
+            Some(Arc::new(Model {
+                mesh: MeshBuilder::of_model(&record).finish(gpu),
+                surfaces: surfaces(content, &record.surfaces),
+                degrade: record.degrade_info.some().and_then(|id| content.get(id).ok()),
+            }))
+        })
+    }
+
+    /// The error is the Environment that is missing or lacks the room.
+    pub(crate) fn room(&mut self, cell: &EnvCell) -> Result<Option<Arc<Mesh>>, RecordId> {
+        let Self { gpu, content, rooms, .. } = self;
+        rooms.get((cell.environment, cell.room_key), |&(id, key)| {
+            let environment = content.get::<Environment>(id).or(Err(id))?;
+            let room = environment.rooms.get(&key.into()).ok_or(id)?;
+            Ok(MeshBuilder::of_room(room).finish(gpu).map(Arc::new))
+        })
+    }
+
+    pub(crate) fn shape(&mut self, shape: Shape) -> Option<Arc<Mesh>> {
+        self.shapes.get(shape, |_| shape.build().finish(&self.gpu).map(Arc::new))
+    }
+
+    pub(crate) fn texture(&mut self, paint: Paint) -> Arc<Texture> {
+        self.textures.get(paint, |paint| {
+            let image = match paint {
+                Paint::White => Ok(Image::from_fn(1, 1, |_, _| [255; 4])),
+                Paint::Grid => Ok(shapes::grid()),
+                Paint::Unresolved(id) => Err(*id),
+                Paint::Stored(recipe) => recipe.image(&self.content),
+            };
+            Arc::new(Texture::new(&self.gpu, image))
+        })
+    }
+}
+
+pub(crate) fn surfaces(content: &Content, ids: &[RecordId]) -> Vec<Result<Arc<Surface>, RecordId>> {
+    ids.iter().map(|&id| content.get(id).or(Err(id))).collect()
+}

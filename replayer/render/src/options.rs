@@ -1,0 +1,136 @@
+//! What a caller chooses about a picture. Each choice reads from and prints as text.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::{Camera, ParseError};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Options {
+    pub size: Size,
+    pub profile: Profile,
+    pub camera: Camera,
+    /// Also fill [`Picture::ids`](crate::Picture::ids), which draws the scene a second time.
+    pub ids: bool,
+}
+
+/// A picture's width and height in pixels, each from 1 to [`Size::LIMIT`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Size {
+    width: u32,
+    height: u32,
+}
+
+impl Size {
+    pub const LIMIT: u32 = 8192;
+
+    pub fn new(width: u32, height: u32) -> Option<Self> {
+        let fits = |side| (1..=Self::LIMIT).contains(&side);
+        (fits(width) && fits(height)).then_some(Self { width, height })
+    }
+
+    pub(crate) const fn square(side: u32) -> Self {
+        Self { width: side, height: side }
+    }
+
+    pub fn width(self) -> u32 {
+        self.width
+    }
+
+    pub fn height(self) -> u32 {
+        self.height
+    }
+
+    pub(crate) fn area(self) -> usize {
+        self.width as usize * self.height as usize
+    }
+
+    /// Where a pixel is in a list of rows, top first.
+    pub(crate) fn index(self, x: u32, y: u32) -> Option<usize> {
+        (x < self.width && y < self.height).then(|| y as usize * self.width as usize + x as usize)
+    }
+}
+
+impl Default for Size {
+    fn default() -> Self {
+        Self { width: 1280, height: 720 }
+    }
+}
+
+impl FromStr for Size {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        let side = |text: &str| text.trim().parse().ok();
+        text.split_once(['x', 'X', '×'])
+            .and_then(|(width, height)| Self::new(side(width)?, side(height)?))
+            .ok_or_else(|| {
+                ParseError(format!(
+                    "WIDTHxHEIGHT, each from 1 to {}, such as 1280x720",
+                    Self::LIMIT
+                ))
+            })
+    }
+}
+
+impl fmt::Display for Size {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}x{}", self.width, self.height)
+    }
+}
+
+/// Gives an enum its names in text.
+macro_rules! named {
+    ($type:ty { $($variant:ident = $name:literal),+ }) => {
+        impl FromStr for $type {
+            type Err = ParseError;
+
+            fn from_str(text: &str) -> Result<Self, ParseError> {
+                match text.to_ascii_lowercase().as_str() {
+                    $($name => Ok(Self::$variant),)+
+                    _ => Err(ParseError(format!("one of {}", [$($name),+].join(", ")))),
+                }
+            }
+        }
+
+        impl fmt::Display for $type {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str(match self { $(Self::$variant => $name),+ })
+            }
+        }
+    };
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Profile {
+    /// The retail client's rules.
+    #[default]
+    Faithful,
+    /// Adds multisampling, per-pixel light, sun shadows and animated water.
+    Enhanced,
+}
+
+named!(Profile { Faithful = "faithful", Enhanced = "enhanced" });
+
+/// The graphics interface to draw through.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Backend {
+    /// Vulkan, Direct3D 12 or Metal, and OpenGL if none of them has an adapter.
+    #[default]
+    Auto,
+    Vulkan,
+    Gl,
+    Dx12,
+    Metal,
+}
+
+named!(Backend { Auto = "auto", Vulkan = "vulkan", Gl = "gl", Dx12 = "dx12", Metal = "metal" });
+
+impl Backend {
+    pub(crate) fn qualifier(self) -> String {
+        if self == Self::Auto { String::new() } else { format!(" for the {self} backend") }
+    }
+}
