@@ -8,24 +8,19 @@ use crate::chunk::{self, NO_RUN};
 use crate::codec::{ClockSyncs, Codec, Datagrams};
 use crate::error::{Attempt, in_file};
 use crate::stream::{Cursor, Packing, Pending};
-use crate::{Outcome, Result, facts, file};
+use crate::{Result, facts, file};
 
 /// Marks the session finished, makes it one file, and compresses its traffic as hard as is useful.
 /// A session that is damaged or still being recorded is refused.
 ///
-/// `outcome` replaces the stored one, which a crash leaves unknown. `progress` is told how many
-/// datagrams are done.
-pub fn compact(
-    path: impl AsRef<Path>,
-    outcome: Option<&Outcome>,
-    mut progress: impl FnMut(u64),
-) -> Result<()> {
+/// `progress` is told how many datagrams are done.
+pub fn compact(path: impl AsRef<Path>, mut progress: impl FnMut(u64)) -> Result<()> {
     let path = path.as_ref();
     in_file(path, || {
         let db = file::open_to_write(path)?;
         file::leave_wal(&db)?;
         repack(&db, Packing::SMALL, &mut progress)?;
-        facts::mark_finished(&db, outcome)
+        facts::mark_finished(&db, None)
     })
 }
 

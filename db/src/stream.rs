@@ -162,6 +162,11 @@ impl<T> Cursor<T> {
         let found = Chunk::find(db, self.stream, self.next, self.lowest);
         let Some(chunk) = found.inspect_err(|_| self.lost = true)? else { return Ok(false) };
         let first = chunk.extent.first;
+        // A damaged index can offer the same row for ever.
+        if first < self.lowest || chunk.extent.end() <= self.next {
+            self.lost = true;
+            return Err(ErrorKind::damaged("the chunks table", "its index is out of order"));
+        }
         if first > self.next {
             let gap = Extent { first: self.next, count: first - self.next, ..chunk.extent };
             self.next = first;

@@ -87,7 +87,9 @@ impl Session {
         // A live recording may have grown since its facts were read.
         if let Some(facts) = facts.filter(|it| whole && (it.finished || count <= it.datagrams)) {
             found.expect("the number of datagrams", facts.datagrams, count);
-            found.expect("the duration in microseconds", facts.duration.0, latest.0);
+            if count == facts.datagrams {
+                found.expect("the duration in microseconds", facts.duration.0, latest.0);
+            }
         }
         found.clock_syncs = found.read(self.clock_syncs(), drop)?.0;
         Ok(())

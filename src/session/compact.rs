@@ -34,7 +34,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     let (facts, bytes_before) = (session.facts()?, session.size()?);
     drop(session);
     let bar = print::progress("compacting", facts.datagrams);
-    acreplay_db::compact(path, None, |done| bar.set_position(done))?;
+    acreplay_db::compact(path, |done| bar.set_position(done))?;
     drop(bar);
     let bytes_after = Session::open(path)?.size()?;
     if args.json {
