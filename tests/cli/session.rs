@@ -61,8 +61,12 @@ fn verify_exits_1_for_a_flipped_byte_and_for_a_cut_file() {
     assert_eq!(sandbox.json(&["verify", "a.acr"])["ok"], true);
     let mut bytes = fs::read(sandbox.path("a.acr")).unwrap();
     fs::write(sandbox.path("cut.acr"), &bytes[..bytes.len() / 2]).unwrap();
-    let zstd_frame = bytes.windows(4).position(|it| it == [0x28, 0xB5, 0x2F, 0xFD]).unwrap();
-    bytes[zstd_frame + 5] ^= 1;
+    // Every zstd frame, because some may be stale copies in SQLite's free space.
+    for offset in 0..bytes.len() {
+        if bytes[offset..].starts_with(&[0x28, 0xB5, 0x2F, 0xFD]) {
+            bytes[offset] ^= 1;
+        }
+    }
     fs::write(sandbox.path("flipped.acr"), bytes).unwrap();
     for (file, part) in [("flipped.acr", "chunk "), ("cut.acr", "the file is damaged")] {
         let ran = sandbox.run(&["verify", file]);
