@@ -25,6 +25,8 @@ struct Connection {
     /// With the lower of its two ports.
     server: SocketAddr,
     cookie: Option<u64>,
+    /// The client has asked to log in since the server's last request.
+    logging_in: bool,
     from_client: Stream,
     from_server: Stream,
     last_use: u64,
@@ -45,10 +47,16 @@ pub(super) struct Connections {
 }
 
 impl Connections {
+    pub(super) fn note_login(&mut self, route: &Route) {
+        let carriers = self.open.iter_mut().filter(|open| open.carries(route));
+        carriers.for_each(|open| open.logging_in = true);
+    }
+
     /// Starts afresh, unless the server is only repeating an unanswered request.
     pub(super) fn connect(&mut self, route: &Route, request: &ConnectRequest) {
         let cookie = Some(request.cookie);
-        if self.open.iter().any(|open| open.carries(route) && open.cookie == cookie) {
+        let repeats = |open: &Connection| open.cookie == cookie && !open.logging_in;
+        if self.open.iter().any(|open| open.carries(route) && repeats(open)) {
             return;
         }
         self.open.retain(|open| !open.carries(route));
@@ -85,6 +93,7 @@ impl Connections {
             client,
             server,
             cookie: None,
+            logging_in: false,
             from_client: Stream::default(),
             from_server: Stream::default(),
             last_use: self.uses,

@@ -95,6 +95,9 @@ impl Decoder {
 
     fn take_packet<'a>(&mut self, route: Route, packet: &Packet<'a>, decoded: &mut Decoded<'a>) {
         let (sequence, flags) = (packet.header().sequence, packet.header().flags);
+        if flags.has(Flags::LOGIN_REQUEST | Flags::WORLD_LOGIN_REQUEST) {
+            self.connections.note_login(&route);
+        }
         if let Some(request) = packet.connect_request().filter(|_| route.sender == Sender::Server) {
             self.connections.connect(&route, &request);
             decoded.connect_time = decoded.finite(request.server_time);

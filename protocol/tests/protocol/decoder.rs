@@ -123,13 +123,17 @@ fn connections_on_neighbouring_ports_keep_their_own_keys_and_fragments() {
 }
 
 #[test]
-fn only_a_new_cookie_starts_a_connection_afresh() {
+fn only_a_new_cookie_or_a_new_login_starts_a_connection_afresh() {
     let mut link = Link::new();
     let sent = link.server.message(&message(8, 0));
     assert_eq!(link.messages(&sent).len(), 1);
     link.decoder.decode(route(9000), &link.server.connect_request());
     assert_eq!(link.messages(&sent).len(), 0);
     let fresh = Outbound::new(Sender::Server, ConnectRequest { cookie: 2, ..Default::default() });
+    link.decoder.decode(route(9000), &fresh.connect_request());
+    assert_eq!(link.messages(&sent).len(), 1);
+    let login = Outbound::login_request("a", "b").unwrap();
+    link.decoder.decode(Route { sender: Sender::Client, ..route(9000) }, &login);
     link.decoder.decode(route(9000), &fresh.connect_request());
     assert_eq!(link.messages(&sent).len(), 1);
 }
