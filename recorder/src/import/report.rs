@@ -100,5 +100,6 @@ pub(super) fn traffic_warnings(totals: &Totals) -> impl Iterator<Item = String> 
         (both(|sent| sent.incomplete_messages), "messages that lack a fragment"),
     ]
     .into_iter()
-    .filter_map(|(count, what)| (count > 0).then(|| format!("{what}: {count}")))
+    .filter(|(count, _)| *count > 0)
+    .map(|(count, what)| format!("{what}: {count}"))
 }

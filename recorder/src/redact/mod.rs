@@ -13,8 +13,8 @@ use acreplay_protocol::{
 /// A connection times out after a minute, so a fragment that is later than that never comes.
 const LONGEST_WAIT: Micros = Micros(60_000_000);
 const MOST_HELD_BYTES: usize = 16 << 20;
-/// What holding a datagram costs beyond its bytes.
-const HELD_OVERHEAD: usize = 256;
+/// What holding a datagram, or waiting on one of its fragments, costs beyond its bytes.
+const OVERHEAD: usize = 512;
 
 pub(crate) struct Redacted {
     pub(crate) time: Micros,
@@ -31,6 +31,12 @@ struct Held {
     awaits: Vec<MessageKey>,
     /// How many of those fragments are still to be redacted.
     unsettled: usize,
+}
+
+impl Held {
+    fn cost(&self) -> usize {
+        self.datagram.bytes.len() + OVERHEAD * (1 + self.awaits.len())
+    }
 }
 
 /// With the fragment count, so that fragments which disagree never join.
@@ -65,7 +71,7 @@ impl Redactor {
             Err(_) => blank_malformed(&mut held.datagram.bytes),
         }
         let awaits = held.awaits.clone();
-        self.held_bytes += original.len() + HELD_OVERHEAD;
+        self.held_bytes += held.cost();
         self.held.push_back(held);
         for key @ (_, _, count) in awaits {
             if self.waiting.get(&key).is_some_and(|copies| copies.len() == usize::from(count)) {
@@ -80,7 +86,7 @@ impl Redactor {
             self.give_up(0);
         }
         let mut held = self.held.pop_front_if(|held| held.unsettled == 0)?;
-        self.held_bytes -= held.datagram.bytes.len() + HELD_OVERHEAD;
+        self.held_bytes -= held.cost();
         self.released += 1;
         if held.edited && Packet::sign(&mut held.datagram.bytes, held.key).is_err() {
             blank_malformed(&mut held.datagram.bytes);
@@ -103,9 +109,9 @@ impl Redactor {
     }
 
     fn give_up(&mut self, position: usize) {
-        let held = &mut self.held[position];
+        let held = &self.held[position];
         if held.unsettled > 0 {
-            std::mem::take(&mut held.awaits).into_iter().for_each(|key| self.settle(key));
+            held.awaits.clone().into_iter().for_each(|key| self.settle(key));
         }
     }
 

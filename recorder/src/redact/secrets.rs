@@ -138,7 +138,7 @@ fn appraisal(walker: &mut Walker<'_>) -> Option<()> {
         for _ in 0..walker.table_length()? {
             match walker.word()? {
                 SCRIBE_ACCOUNT => walker.mask_string()?,
-                _ => drop(walker.string()?),
+                _ => walker.string().map(drop)?,
             }
         }
     }

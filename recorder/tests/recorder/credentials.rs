@@ -57,7 +57,8 @@ fn only_the_secret_in_a_message_is_masked() {
         let author = [numbers(&[7]), string("Hero"), string(account)].concat();
         [author, numbers(&[0xFFFF_0002, 1, 0]), string("Once")].concat()
     }
-    let cases: [(Sender, fn(&str) -> Vec<u8>); 11] = [
+    type WithSecret = fn(&str) -> Vec<u8>;
+    let cases: [(Sender, WithSecret); 11] = [
         (Sender::Server, |secret| character_list(2, secret)),
         (Sender::Client, |secret| [numbers(&[0xF657, 7]), string(secret)].concat()),
         (Sender::Client, |secret| [numbers(&[0xF655]), string(secret), numbers(&[3])].concat()),
