@@ -12,7 +12,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::chunk::MAX_SIZE;
-use crate::error::Attempt;
+use crate::error::{Attempt, in_file};
 use crate::{ErrorKind, facts};
 
 /// The newest format this build reads, and the one it writes.
@@ -140,10 +140,26 @@ fn lacks_side_files(error: &rusqlite::Error) -> bool {
     matches!(error.sqlite_error_code(), Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen))
 }
 
+fn side_file(path: &Path, suffix: &str) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(suffix);
+    name.into()
+}
+
 fn has_log(path: &Path) -> bool {
-    let mut log = path.as_os_str().to_owned();
-    log.push("-wal");
-    fs::metadata(log).is_ok_and(|metadata| metadata.len() > 0)
+    fs::metadata(side_file(path, "-wal")).is_ok_and(|metadata| metadata.len() > 0)
+}
+
+/// Call this when another file takes a session's name. SQLite would otherwise apply the log that a
+/// crash of the old session left to the new one.
+pub fn remove_side_files(path: &Path) -> crate::Result<()> {
+    ["-wal", "-shm", "-journal"].into_iter().try_for_each(|suffix| {
+        let side = side_file(path, suffix);
+        in_file(&side, || match fs::remove_file(&side) {
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(()),
+            other => Ok(other?),
+        })
+    })
 }
 
 fn immutable_uri(path: &Path) -> PathBuf {

@@ -21,7 +21,7 @@ mod writer;
 pub use compact::compact;
 pub use error::{Error, ErrorKind, Result};
 pub use facts::{BySender, Checksums, Facts, NewSession, Outcome, Source, Totals};
-pub use file::FORMAT_VERSION;
+pub use file::{FORMAT_VERSION, remove_side_files};
 pub use run::{
     ContentFile, Event, FrameValues, HookSpan, NewRun, RecordUse, Run, RunId, RunOutcome, RunSource,
 };

@@ -31,5 +31,6 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     let output = Output::new(&args.output, args.force)?;
     scenario.record(output.draft())?;
     output.commit()?;
+    acreplay_db::remove_side_files(&args.output)?;
     info::show(&args.output, args.json)
 }

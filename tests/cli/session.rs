@@ -92,3 +92,15 @@ fn compact_waits_for_a_recording_to_stop_and_then_finishes_it() {
     assert_eq!(info["messages"], json!(null));
     sandbox.ok(&["verify", "live.acr"]);
 }
+
+#[test]
+fn replacing_a_crashed_recording_does_not_inherit_its_log() {
+    let sandbox = with_session();
+    let new = NewSession::new(Source::Live, UnixMicros(0));
+    let mut writer = SessionWriter::create_live(sandbox.path("live.acr"), &new).unwrap();
+    writer.set_origin(UnixMicros(1)).unwrap();
+    fs::copy(sandbox.path("live.acr"), sandbox.path("a.acr")).unwrap();
+    fs::copy(sandbox.path("live.acr-wal"), sandbox.path("a.acr-wal")).unwrap();
+    sandbox.ok(&["scenario", "a.scenario.toml", "-o", "a.acr", "--force"]);
+    assert_eq!(sandbox.json(&["info", "a.acr"])["source"], "scenario");
+}
