@@ -6,6 +6,7 @@ mod output;
 mod picture;
 mod print;
 mod replay;
+mod serve;
 mod session;
 
 use std::process::ExitCode;
@@ -32,6 +33,8 @@ enum Command {
     #[command(flatten)]
     Picture(picture::Command),
     #[command(flatten)]
+    Serve(serve::Command),
+    #[command(flatten)]
     Content(content::Command),
 }
 
@@ -49,6 +52,7 @@ fn main() -> ExitCode {
         Command::Capture(command) => command.run(),
         Command::Session(command) => command.run(),
         Command::Picture(command) => command.run(),
+        Command::Serve(command) => command.run(),
         Command::Content(command) => command.run(),
     };
     match result {

@@ -5,7 +5,9 @@
 
 mod capture;
 mod content;
+mod live;
 mod picture;
 mod replay;
 mod sandbox;
+mod serve;
 mod session;

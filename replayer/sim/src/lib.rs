@@ -1,10 +1,35 @@
 //! The deterministic client simulation: messages in, events and scenes out. No I/O.
-#![allow(dead_code)]
+//!
+//! A [`Simulation`] is a pure function of its inputs, content and settings. A clone is a snapshot.
 
+mod actor;
+mod calendar;
+mod clock;
+mod compose;
+mod event;
+mod inspect;
+mod journal;
+mod land;
+mod library;
+mod limits;
+mod objects;
 mod owner;
+mod place;
+mod random;
 mod scene;
+mod settings;
+mod simulation;
+mod sky;
+mod stage;
 mod time;
 
+pub use calendar::Date;
+pub use event::*;
+pub use inspect::{EmitterView, Gauges, ObjectView, Presence, SkyView};
+pub use journal::{Digests, Subsystem};
+pub use limits::Limit;
 pub use owner::{EventId, Owner, ParseOwnerError};
 pub use scene::*;
+pub use settings::{Rules, Settings, SettingsError, TimeOverride};
+pub use simulation::{Input, Payload, Simulation};
 pub use time::FrameNumber;

@@ -1,0 +1,1 @@
+//! Plays a session to another client.

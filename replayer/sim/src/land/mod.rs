@@ -1,0 +1,8 @@
+//! Landblocks: which are loaded, and what stands in them.
+
+mod layout;
+mod scenery;
+mod streaming;
+
+pub(crate) use self::layout::Layouts;
+pub(crate) use self::streaming::{Streaming, blocks_around};

@@ -1,0 +1,165 @@
+//! The objects that the server has told the client about, and the player among them.
+
+mod containment;
+mod entities;
+mod held;
+mod lifecycle;
+mod movement;
+mod player;
+mod table;
+mod track;
+mod updates;
+mod view;
+
+use std::sync::Arc;
+
+use acreplay_protocol::{ActionBody, EventBody, Guid, Message, Opcode, Sender};
+
+pub(crate) use self::held::HeldMessages;
+pub(crate) use self::player::Player;
+pub(crate) use self::table::{Object, ObjectTable};
+pub(crate) use self::view::View;
+use crate::{EventId, EventKind, Ignored, Simulation};
+
+/// From the server, back at the character list; from the client, entering the world again.
+const CHARACTER_LIST: Opcode = Opcode(0xF658);
+const ENTER_WORLD: Opcode = Opcode(0xF657);
+
+/// Why a message was not applied.
+#[derive(Clone, Copy, Debug)]
+enum NotApplied {
+    /// It is held, and tried again once this object has been created.
+    WaitingFor(Guid),
+    Ignored(Ignored),
+}
+
+impl From<Ignored> for NotApplied {
+    fn from(reason: Ignored) -> Self {
+        Self::Ignored(reason)
+    }
+}
+
+type Applied = Result<(), NotApplied>;
+
+/// The object that a message is about.
+fn subject(message: &Message) -> Option<Guid> {
+    Some(match message {
+        Message::CreateObject(it) | Message::UpdateObject(it) => it.guid,
+        Message::PlayerCreate(it) => it.guid,
+        Message::DeleteObject(it) => it.guid,
+        Message::InventoryRemove(it) => it.guid,
+        Message::UpdatePosition(it) => it.guid,
+        Message::PositionAndMovement(it) => it.guid,
+        Message::MovementEvent(it) => it.guid,
+        Message::VectorUpdate(it) => it.guid,
+        Message::ParentEvent(it) => it.child,
+        Message::PickupEvent(it) => it.guid,
+        Message::SetState(it) => it.guid,
+        Message::ObjDescEvent(it) => it.guid,
+        Message::Sound(it) => it.guid,
+        Message::PlayScriptId(it) => it.guid,
+        Message::PlayScriptType(it) => it.guid,
+        Message::GuidProperty(it) if containment::concerns(it) => it.guid,
+        Message::GameEvent(event) => match &event.body {
+            EventBody::PutInContainer(it) => it.item,
+            EventBody::Wield(it) => it.item,
+            EventBody::ContainerContents(it) => it.container,
+            EventBody::ItemDropped(guid) => *guid,
+            _ => return None,
+        },
+        _ => return None,
+    })
+}
+
+impl Simulation {
+    pub(crate) fn receive_message(&mut self, datagram: u64, sender: Sender, message: Message) {
+        let guid = subject(&message);
+        if guid.is_some() || self.acts_on(sender, &message) {
+            let kind = EventKind::Message { sender, message: message.kind(), guid };
+            let event = self.journal.root(Some(datagram), kind);
+            self.apply_or_hold(Arc::new(message), event);
+            while let Some((message, event)) = self.held.next_released() {
+                self.apply_or_hold(message, event);
+            }
+        }
+    }
+
+    /// For a message that is about no object in particular.
+    fn acts_on(&self, sender: Sender, message: &Message) -> bool {
+        let in_world = self.player.guid.is_some() || self.player.track.is_some();
+        match message {
+            Message::PlayerTeleport(_) | Message::AdminEnvirons(_) => true,
+            Message::LogOff => in_world,
+            Message::GameEvent(_) => self.player.guid.is_none() && !self.player.logged_off,
+            Message::GameAction(action) => {
+                matches!(
+                    action.body,
+                    ActionBody::AutonomousPosition(_)
+                        | ActionBody::MoveToState(_)
+                        | ActionBody::Jump(_)
+                ) && !self.player.logged_off
+            }
+            Message::Other(other) => {
+                let leaving = if sender == Sender::Server { CHARACTER_LIST } else { ENTER_WORLD };
+                other.opcode == leaving && in_world
+            }
+            _ => false,
+        }
+    }
+
+    fn apply_or_hold(&mut self, message: Arc<Message>, cause: EventId) {
+        let guid = subject(&message);
+        match self.apply(&message, cause) {
+            Ok(()) => {}
+            Err(NotApplied::Ignored(reason)) => {
+                self.journal.emit(cause, EventKind::MessageIgnored { guid, reason });
+            }
+            Err(NotApplied::WaitingFor(waiting_for)) => {
+                let kind =
+                    EventKind::MessageHeld { guid: guid.unwrap_or(waiting_for), waiting_for };
+                let event = self.journal.emit(cause, kind);
+                self.held.hold(waiting_for, message, event, &mut self.journal);
+            }
+        }
+    }
+
+    fn apply(&mut self, message: &Message, cause: EventId) -> Applied {
+        match message {
+            Message::CreateObject(description) => self.create(description, false, cause),
+            Message::UpdateObject(description) => self.create(description, true, cause),
+            Message::DeleteObject(it) => self.delete(it, cause),
+            Message::InventoryRemove(it) => self.remove_from_inventory(it.guid, cause),
+            Message::UpdatePosition(it) => self.update_position(it.guid, &it.pack, cause),
+            Message::PositionAndMovement(it) => self.update_position_and_movement(it, cause),
+            Message::MovementEvent(it) => {
+                self.update_movement(it.guid, it.instance, &it.update, cause)
+            }
+            Message::VectorUpdate(it) => self.update_vector(it, cause),
+            Message::SetState(it) => self.update_state(it, cause),
+            Message::ObjDescEvent(it) => self.update_appearance(it, cause),
+            Message::ParentEvent(it) => self.update_parent(it, cause),
+            Message::PickupEvent(it) => self.pick_up(it, cause),
+            Message::GuidProperty(it) => self.update_guid_property(it, cause),
+            Message::Sound(it) => self.make_sound(it, cause),
+            Message::PlayScriptId(it) => self.request_script(it.guid, it.into(), cause),
+            Message::PlayScriptType(it) => self.request_script(it.guid, it.into(), cause),
+            Message::PlayerCreate(it) => self.name_player(it.guid, cause),
+            Message::PlayerTeleport(it) => self.enter_portal_space(it.teleport_stamp, cause),
+            Message::GameAction(action) => self.follow_client(&action.body, cause),
+            Message::GameEvent(event) => {
+                self.infer_player(event.guid, cause);
+                self.update_inventory(event, cause)
+            }
+            Message::AdminEnvirons(it) => {
+                let effect = self.sky.set_environs(it.change);
+                self.journal.emit(cause, EventKind::Environs { value: it.change, effect });
+                Ok(())
+            }
+            Message::LogOff | Message::Other(_) => {
+                self.log_off(cause);
+                Ok(())
+            }
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Recording live, and attaching logs.
