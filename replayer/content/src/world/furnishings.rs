@@ -108,12 +108,10 @@ fn street_lamp(mesh: &mut Mesh) {
 fn stall(mesh: &mut Mesh) {
     mesh.with(Material::Planks).block(vec3(-1.5, 0.3, 0.0), vec3(1.5, 1.0, 0.9));
     for (x, y) in [(-1.5, -1.0), (1.5, -1.0), (-1.5, 1.0), (1.5, 1.0)] {
-        mesh.with(Material::Beam).beam(vec3(x, y, 0.0), vec3(x, y, 2.5 - 0.3 * y), 0.1);
+        mesh.with(Material::Beam).beam(vec3(x, y, 0.0), vec3(x, y, 2.3), 0.1);
     }
-    mesh.with(Material::Banner).two_sided();
-    for x in [-1.1, 0.0, 1.1] {
-        mesh.picture(vec3(x, 0.0, 2.53), Vec3::X * 0.55, vec3(0.0, 1.3, -0.39));
-    }
+    roof(mesh, vec3(1.5, 1.0, 2.3), 0.8, Material::Thatch, Material::Planks);
+    mesh.with(Material::Banner).picture(vec3(0.0, 1.02, 0.48), Vec3::X * -0.6, Vec3::Z * 0.38);
     for (x, wares) in [(-0.9, Material::Leaves), (0.0, Material::Gold), (0.9, Material::Tiles)] {
         mesh.with(wares).blob(vec3(x, 0.65, 0.92), vec3(0.36, 0.26, 0.2), 6, 0.15);
     }

@@ -20,7 +20,7 @@ const TERRACES: [(Vec2, f32, f32); 3] =
     [(TOWN, 20.0, 90.0), (ISLAND, 16.0, 40.0), (OUTPOST, 60.0, 60.0)];
 /// Straight roads, between terrain vertices counted from the square.
 const ROADS: [(Vec2, Vec2); 4] = [
-    (vec2(-8.0, 0.0), vec2(96.0, 0.0)),
+    (vec2(-9.0, 0.0), vec2(96.0, 0.0)),
     (vec2(0.0, -14.0), vec2(0.0, 2.0)),
     (vec2(0.0, -14.0), vec2(12.0, -14.0)),
     (vec2(12.0, -40.0), vec2(12.0, -14.0)),
@@ -71,8 +71,9 @@ fn height(place: Vec2, inland: f32) -> f32 {
     let hills = 75.0 * ease(0.3, 0.85, rolling(place, 330.0, 3, 2)) * ease(60.0, 520.0, inland);
     let range = ease(430.0, 1050.0, place.y + 0.3 * place.x.clamp(0.0, 1500.0));
     let range = range.max(0.5 * ease(-900.0, -1500.0, place.y)) * ease(0.0, 520.0, inland);
-    let ridges = 1.0 - (rolling(place, 520.0, 4, 3) * 4.0 - 2.0).abs().min(1.0);
-    let natural = 20.0 * ease(10.0, 170.0, inland) + hills + range * mix(90.0, 290.0, ridges);
+    let ridges = 1.0 - (rolling(place, 430.0, 4, 3) * 4.0 - 2.0).abs().min(1.0);
+    let natural =
+        20.0 * ease(10.0, 170.0, inland) + hills + range * mix(70.0, 330.0, ridges * ridges.sqrt());
     TERRACES.iter().fold(natural, |height, &(block, level, radius)| {
         mix(height, level, ease(radius * 2.6, radius, place.distance(centre(block))))
     })
@@ -85,14 +86,18 @@ pub(super) fn ground(block: Vec2, vertex: Vec2) -> Ground {
     let inland = inland(place);
     let height = if inland < 10.0 { 0.0 } else { height(place, inland) };
     let wild = TERRACES.iter().all(|&(block, _, radius)| place.distance(centre(block)) > radius);
+    // Nothing grows between the town and its pier, which keeps the sunset in view.
+    let wild = wild && !((-300.0..0.0).contains(&place.x) && place.y.abs() < 50.0);
     let growth = rolling(place + vec2(90.0, 0.0), 190.0, 2, 4);
-    let cover = match height + 90.0 * (growth - 0.5) {
+    let cover = match height + 150.0 * (rolling(place, 70.0, 2, 5) - 0.5) {
         _ if inland < -90.0 => Cover::DeepSea,
         _ if inland < -12.0 => Cover::Shallows,
         _ if inland < 42.0 => Cover::Sand,
-        245.0.. => Cover::Snow,
-        140.0.. => Cover::Rock,
-        _ if growth > 0.58 && wild && inland > 110.0 => Cover::Forest,
+        235.0.. => Cover::Snow,
+        150.0.. if height > 100.0 => Cover::Rock,
+        _ if growth + 0.14 * ease(50.0, 110.0, height) > 0.57 && wild && inland > 110.0 => {
+            Cover::Forest
+        }
         _ if growth < 0.4 => Cover::Meadow,
         _ => Cover::Grass,
     };

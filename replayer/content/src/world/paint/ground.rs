@@ -7,16 +7,16 @@ use crate::world::noise::{ease, fractal, mix, pebble, streaks};
 
 /// Broad patches under a fine grain.
 fn grainy(at: Vec2, dark: u32, light: u32, grain: f32) -> Vec3 {
-    mottle(dark, light, fractal(at, 8, 3, dark)) * (1.0 + grain * (streaks(at, 128, 128, 7) - 0.5))
+    mottle(dark, light, fractal(at, 16, 3, dark)) * (1.0 + grain * (streaks(at, 128, 128, 7) - 0.5))
 }
 
 pub(in crate::world) fn grass(at: Vec2) -> Vec4 {
-    opaque(grainy(at, 0x5C8A38, 0x7CA248, 0.3))
+    opaque(grainy(at, 0x5E8A3A, 0x749A46, 0.3))
 }
 
 pub(in crate::world) fn meadow(at: Vec2) -> Vec4 {
     let flower = ease(0.9, 0.96, streaks(at, 128, 128, 3)) * ease(0.5, 0.7, streaks(at, 8, 8, 4));
-    opaque(grainy(at, 0x749A40, 0x9CB052, 0.3).lerp(rgb(0xFFF2B0), flower))
+    opaque(grainy(at, 0x7C9C44, 0x98AA52, 0.3).lerp(rgb(0xFFF2B0), flower))
 }
 
 pub(in crate::world) fn forest_floor(at: Vec2) -> Vec4 {
@@ -29,7 +29,7 @@ pub(in crate::world) fn sand(at: Vec2) -> Vec4 {
 
 pub(in crate::world) fn rock(at: Vec2) -> Vec4 {
     let strata = streaks(at + 0.1 * fractal(at, 4, 2, 5), 4, 32, 6);
-    opaque(grainy(at, 0x74706C, 0x9C968C, 0.2) * mix(0.85, 1.1, strata))
+    opaque(grainy(at, 0x68686C, 0x8C8884, 0.2) * mix(0.9, 1.08, strata))
 }
 
 pub(in crate::world) fn snow(at: Vec2) -> Vec4 {

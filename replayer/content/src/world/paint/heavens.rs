@@ -88,7 +88,7 @@ pub(in crate::world) fn rain(at: Vec2) -> Vec4 {
     let (column, _) = split(at.x * 256.0);
     let (_, along) = split(at.y + chance(column, 0, 74));
     let drop = ease(0.0, 0.09, along) * ease(0.11, 0.09, along);
-    rgb(0xD8E2F4).extend(drop * ease(0.45, 1.0, chance(column, 1, 74)) * 0.6)
+    rgb(0xD8E2F4).extend(drop * ease(0.0, 1.0, chance(column, 1, 74)) * 0.5)
 }
 
 fn moon(at: Vec2, dark: u32, light: u32) -> Vec4 {
@@ -116,7 +116,7 @@ pub(in crate::world) fn aurora(at: Vec2) -> Vec4 {
     let strength = ease(0.02, 0.12, up) * ease(mix(0.5, 0.94, rays), 0.0, up);
     let colour =
         gradient(&[(0.08, 0x70FFB0), (0.3, 0x20E0A0), (0.5, 0x5878F0), (0.7, 0xD050E0)], up);
-    colour.extend(strength * mix(0.25, 1.0, rays) * mix(0.4, 1.0, streaks(at, 4, 1, 78)))
+    colour.extend(strength * mix(0.25, 1.0, rays) * mix(0.2, 0.9, streaks(at, 4, 1, 78)))
 }
 
 /// A forked bolt under the cloud that it lights.

@@ -63,21 +63,21 @@ const fn moment(
 
 #[rustfmt::skip]
 const MOMENTS: [Moment; 15] = [
-    moment(0.0,   (0xA8C0FF, 0.26), (0x7888D8, 0.30), 0x16203C, [1.0, 0.0, 0.0],  0.0),
-    moment(0.18,  (0xA8C0FF, 0.20), (0x7888D8, 0.30), 0x182240, [1.0, 0.0, 0.0],  0.0),
-    moment(0.215, (0xFF8070, 0.12), (0xA090E0, 0.40), 0x584868, [1.0, 0.0, 0.45], 0.0),
-    moment(0.245, (0xFF9050, 0.75), (0xD0B0E0, 0.50), 0xD09C8C, [0.0, 0.0, 1.0],  0.0),
-    moment(0.28,  (0xFFC078, 0.85), (0xD8D0F0, 0.52), 0xE4C4A8, [0.0, 1.0, 0.55], 0.15),
+    moment(0.0,   (0xA8C0FF, 0.26), (0x8090D8, 0.40), 0x16203C, [1.0, 0.0, 0.0],  0.0),
+    moment(0.18,  (0xA8C0FF, 0.20), (0x8090D8, 0.40), 0x182240, [1.0, 0.0, 0.0],  0.0),
+    moment(0.215, (0xFF8070, 0.12), (0xA090E0, 0.46), 0x584868, [1.0, 0.0, 0.45], 0.0),
+    moment(0.245, (0xFF9050, 0.75), (0xD8C0E8, 0.58), 0xD09C8C, [0.0, 0.0, 1.0],  0.0),
+    moment(0.28,  (0xFFC078, 0.85), (0xD8D0F0, 0.57), 0xE4C4A8, [0.0, 1.0, 0.55], 0.15),
     moment(0.34,  (0xFFE8C0, 0.72), (0xDCE4FF, 0.54), 0xC8DAEC, [0.0, 1.0, 0.0],  0.5),
     moment(0.55,  (0xFFF4DC, 0.62), (0xE0E8FF, 0.56), 0xC4DAF0, [0.0, 1.0, 0.0],  0.5),
     moment(0.75,  (0xFFE8C0, 0.72), (0xDCE4FF, 0.54), 0xCCDAE8, [0.0, 1.0, 0.0],  0.5),
-    moment(0.812, (0xFFC878, 0.85), (0xE0D4F0, 0.52), 0xE8C8A0, [0.0, 1.0, 0.5],  0.15),
-    moment(0.828, (0xFFB060, 0.88), (0xDCC4E8, 0.52), 0xE4B490, [0.0, 1.0, 0.75], 0.05),
-    moment(0.855, (0xFF8440, 0.80), (0xD0A8D8, 0.50), 0xC88878, [0.0, 0.0, 1.0],  0.0),
-    moment(0.885, (0xFF6858, 0.14), (0xA088D8, 0.40), 0x544064, [1.0, 0.0, 0.45], 0.0),
-    moment(0.905, (0xC090C0, 0.02), (0x8888D8, 0.35), 0x282A4C, [1.0, 0.0, 0.12], 0.0),
-    moment(0.925, (0xA8C0FF, 0.22), (0x7888D8, 0.30), 0x182240, [1.0, 0.0, 0.0],  0.0),
-    moment(0.999, (0xA8C0FF, 0.26), (0x7888D8, 0.30), 0x16203C, [1.0, 0.0, 0.0],  0.0),
+    moment(0.812, (0xFFC878, 0.85), (0xE0D4F0, 0.57), 0xE8C8A0, [0.0, 1.0, 0.5],  0.15),
+    moment(0.828, (0xFFB060, 0.88), (0xDCC4E8, 0.58), 0xE4B490, [0.0, 1.0, 0.75], 0.05),
+    moment(0.855, (0xFF8440, 0.80), (0xD4B8E4, 0.58), 0xC88878, [0.0, 0.0, 1.0],  0.0),
+    moment(0.885, (0xFF6858, 0.14), (0xA088D8, 0.47), 0x544064, [1.0, 0.0, 0.45], 0.0),
+    moment(0.905, (0xC090C0, 0.02), (0x8888D8, 0.43), 0x282A4C, [1.0, 0.0, 0.12], 0.0),
+    moment(0.925, (0xA8C0FF, 0.22), (0x8090D8, 0.40), 0x182240, [1.0, 0.0, 0.0],  0.0),
+    moment(0.999, (0xA8C0FF, 0.26), (0x8090D8, 0.40), 0x16203C, [1.0, 0.0, 0.0],  0.0),
 ];
 
 /// A low light is raised to this pitch, or level ground would get none of a sunset's colour.
@@ -124,21 +124,22 @@ fn keyframe(moment: &Moment, day: Day, roles: &[Role]) -> SkyTimeOfDay {
             transparent: opacity.map_or(-1.0, |opacity| 100.0 * (1.0 - opacity)),
             // Nor is a luminosity of 0.
             luminosity: (100.0 * luminosity).max(0.1),
-            max_bright: 100.0,
+            // In the full sun, white clouds would be too bright to show its colour.
+            max_bright: if matches!(role, Role::Clouds) { mix(42.0, 100.0, gloom) } else { 100.0 },
         })
     };
     let fog = rgb(moment.fog);
-    let overcast = rgb(0xB4BCD0) * fog.max_element() * mix(0.95, 0.5, storm);
+    let overcast = rgb(0xB4BCD0) * fog.max_element() * mix(0.74, 0.5, storm);
     SkyTimeOfDay {
         begin: time,
         dir_bright: sun.1 * (1.0 - gloom * mix(0.75, 0.4, twilight)),
         dir_heading,
         dir_pitch: pitch.max(LOWEST_PITCH),
         dir_color: colour(rgb(sun.0)),
-        amb_bright: ambient.1 * mix(1.0 + 0.15 * gloom, 0.85, storm),
+        amb_bright: ambient.1 * mix(1.0, 0.85, storm),
         amb_color: colour(rgb(ambient.0).lerp(rgb(0xB8C4E8), 0.5 * gloom * (1.0 - night))),
-        fog_min: mix(220.0, 30.0, gloom),
-        fog_max: mix(1900.0, 1150.0, gloom),
+        fog_min: mix(120.0, 20.0, gloom),
+        fog_max: mix(1750.0, 1150.0, gloom),
         fog_color: colour(fog.lerp(overcast, 0.8 * gloom)),
         fog_on: true,
         replacements: roles.iter().enumerate().filter_map(replacement).collect(),

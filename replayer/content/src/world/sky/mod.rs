@@ -96,7 +96,7 @@ impl Sky {
         let mut untouched = Vec::new();
         if day == Day::Rainy {
             let near = SkyObject::WEATHER | SkyObject::AFTER_LANDSCAPE;
-            objects.push((Role::Rain, scrolling(models.rain, vec2(0.0, -1.1), near)));
+            objects.push((Role::Rain, scrolling(models.rain, vec2(-0.2, -1.5), near)));
             untouched.extend(weather.all_day);
             untouched.extend(weather.storm.map(|object| during(STORM, object)));
         } else {

@@ -130,6 +130,6 @@ fn rain(mesh: &mut Mesh) {
     mesh.with(Material::Rain).sheet(12, 1, |s, t| {
         let height = mix(-400.0, 1200.0, t);
         let position = (toward(s, 0.0) * 200.0).with_z(height);
-        Corner { position, normal: Vec3::Z, uv: vec2(s * 9.0 + height / 1100.0, -height / 220.0) }
+        Corner { position, normal: Vec3::Z, uv: vec2(s * 9.0 + height / 1100.0, -height / 150.0) }
     });
 }
