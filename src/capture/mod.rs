@@ -1,5 +1,6 @@
 //! Commands that bring traffic and other clients' logs into a session.
 
+pub(crate) mod client;
 mod import;
 
 use crate::Verdict;

@@ -1,0 +1,64 @@
+//! Hooks go by the names of the retail client's functions, as in modelled runs.
+
+pub(super) const DRAW: &str = "GameSky::Draw";
+pub(super) const USE_TIME: &str = "GameSky::UseTime";
+pub(super) const CREATE_DELETE: &str = "GameSky::CreateDeletePhysicsObjects";
+pub(super) const CALL_PES: &str = "CPhysicsObj::CallPES";
+pub(super) const CALL_PES_HOOK: &str = "CallPESHook::Execute";
+pub(super) const CREATE_PARTICLE_HOOK: &str = "CreateParticleHook::Execute";
+pub(super) const CREATE_EMITTER: &str = "CPhysicsObj::create_particle_emitter";
+
+const FUNCTIONS: [&str; 7] =
+    [DRAW, USE_TIME, CREATE_DELETE, CALL_PES, CALL_PES_HOOK, CREATE_PARTICLE_HOOK, CREATE_EMITTER];
+
+/// The kinds of hook that the game's scripts hold.
+pub(super) const SCRIPT_KINDS: [&str; 12] = [
+    "CallPES",
+    "CreateParticle",
+    "CreateBlockingParticle",
+    "DestroyParticle",
+    "StopParticle",
+    "NoDraw",
+    "Scale",
+    "SetLight",
+    "SoundTable",
+    "SoundTweaked",
+    "TextureVelocity",
+    "Transparent",
+];
+
+/// The function that runs a kind of hook: `CallPESHook::Execute` for `CallPES` or `CallPESHook`.
+pub(super) fn of_kind(kind: &str) -> String {
+    let kind = kind.strip_suffix("Hook").unwrap_or(kind);
+    format!("{}Hook::Execute", spelled_as(&SCRIPT_KINDS, kind))
+}
+
+/// A well-known function in its own letter case, and any other as it is.
+pub(super) fn function(name: &str) -> &str {
+    spelled_as(&FUNCTIONS, name)
+}
+
+fn spelled_as<'a>(known: &[&'a str], name: &'a str) -> &'a str {
+    known.iter().find(|known| known.eq_ignore_ascii_case(name)).unwrap_or(&name)
+}
+
+/// Hexadecimal, with or without `0x`.
+pub(super) fn parse_id(text: &str) -> Result<u32, String> {
+    let digits = text.strip_prefix("0x").or(text.strip_prefix("0X")).unwrap_or(text);
+    u32::from_str_radix(digits, 16).map_err(|_| format!("{} is not an id", quoted(text)))
+}
+
+pub(super) fn owner_name(id: u32) -> String {
+    format!("0x{id:08X}")
+}
+
+/// The value of `key=value` among the words of a record.
+pub(super) fn field<'a>(record: &'a str, key: &str) -> Option<&'a str> {
+    let mut pairs = record.split_whitespace().filter_map(|word| word.split_once('='));
+    pairs.find(|(name, _)| name.eq_ignore_ascii_case(key)).map(|(_, value)| value)
+}
+
+/// Enough of a text to find it again.
+pub(super) fn quoted(text: &str) -> String {
+    format!("{:?}", format!("{text:.40}"))
+}

@@ -1,0 +1,159 @@
+//! Watching a client while it runs.
+
+use std::io;
+use std::net::SocketAddr;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
+
+use acreplay_db::{self as db, Micros, NewRun, RunId, Session};
+
+use super::acdream::{PesLine, PesLog};
+use super::observations::Observations;
+use super::probe::Probe;
+use crate::udp::{self, Listener};
+
+/// Gathers an observed run from a running client, stamping each hook with the session's clock as it
+/// arrives. Clones share the run, and may be used from any thread.
+#[derive(Clone, Default)]
+pub struct Observer(Arc<Mutex<State>>);
+
+#[derive(Default)]
+struct State {
+    seen: Observations,
+    log: PesLog,
+    clock: Option<Clock>,
+    /// What came before the clock was first set is put on the frame that it was set to.
+    early: Vec<Heard>,
+    refused: u64,
+    first_refusal: Option<String>,
+}
+
+/// A client may be loading for minutes, and this bounds what it can say meanwhile.
+const MOST_EARLY: usize = 100_000;
+
+enum Heard {
+    Line(PesLine),
+    Probe(Probe),
+}
+
+struct Clock {
+    set: Instant,
+    time: Micros,
+    speed: f64,
+}
+
+impl Clock {
+    fn frame(&self) -> u64 {
+        let since = (self.set.elapsed().as_secs_f64() * self.speed * 1e6) as u64;
+        Micros(self.time.0.saturating_add(since)).min(Micros::MAX).frame()
+    }
+}
+
+impl State {
+    fn hear(&mut self, heard: Result<Heard, String>) {
+        let frame = self.clock.as_ref().map(Clock::frame);
+        match heard {
+            Ok(heard) if frame.is_none() && self.early.len() < MOST_EARLY => self.early.push(heard),
+            Ok(heard) => self.take(heard, frame),
+            Err(why) => self.refuse(why),
+        }
+    }
+
+    fn take(&mut self, heard: Heard, frame: Option<u64>) {
+        let taken = match heard {
+            Heard::Line(line) => self.log.take(line, frame, &mut self.seen),
+            Heard::Probe(probe) => self.seen.add(probe.firing, frame),
+        };
+        taken.unwrap_or_else(|why| self.refuse(why));
+    }
+
+    fn catch_up(&mut self) {
+        let frame = self.clock.as_ref().map(Clock::frame);
+        frame.into_iter().for_each(|frame| self.seen.watch(frame));
+        std::mem::take(&mut self.early).into_iter().for_each(|heard| self.take(heard, frame));
+    }
+
+    fn refuse(&mut self, why: String) {
+        self.refused += 1;
+        self.first_refusal.get_or_insert(why);
+    }
+}
+
+impl Observer {
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Says that the session's clock reads `time` now, and runs at `speed` from here: 1 for real
+    /// time, 0 when paused or at the end.
+    pub fn set_clock(&self, time: Micros, speed: f64) {
+        let mut state = self.state();
+        state.clock = Some(Clock { set: Instant::now(), time, speed });
+        state.catch_up();
+    }
+
+    /// Stops the clock where it is, because the client has gone.
+    pub fn stop_clock(&self) {
+        let mut state = self.state();
+        if let Some(clock) = &mut state.clock {
+            let time = Micros(clock.frame().saturating_mul(1_000_000) / 60);
+            *clock = Clock { set: Instant::now(), time, speed: 0.0 };
+        }
+    }
+
+    /// Takes one line of the client's output. Only acdream's `[pes]` lines count.
+    pub fn output_line(&self, line: &str) {
+        if let Some(line) = PesLine::parse(line) {
+            self.state().hear(line.map(Heard::Line));
+        }
+    }
+
+    /// Takes probes from UDP datagrams until the listener is dropped. Port 0 picks a free one.
+    pub fn listen(&self, address: SocketAddr) -> io::Result<ProbeListener> {
+        let (socket, observer) = (udp::bind(address)?, self.clone());
+        let address = socket.local_addr()?;
+        let listener = Listener::start(Arc::new(socket), move |datagram, _| {
+            let text = encoding_rs::UTF_8.decode(datagram).0;
+            for line in text.lines().filter(|line| !line.trim().is_empty()) {
+                let probe = Probe::parse(line).map(Heard::Probe);
+                observer.state().hear(probe);
+            }
+        })?;
+        Ok(ProbeListener { address, _listener: listener })
+    }
+
+    /// The total of each hook measured so far. Empty until the client has told of any.
+    pub fn hook_totals(&self) -> Vec<(String, u64)> {
+        self.state().seen.totals()
+    }
+
+    /// For the user, if any lines or probes could not be read.
+    pub fn warning(&self) -> Option<String> {
+        let state = self.state();
+        let (count, why) = (state.refused, state.first_refusal.as_ref()?);
+        Some(format!("probes or [pes] lines left out: {count}; the first because {why}"))
+    }
+
+    /// Adds the run to a finished session. `None`, and no run, if the client told of no hook.
+    pub fn store(&self, session: &Session, run: NewRun) -> db::Result<Option<RunId>> {
+        let mut state = self.state();
+        state.catch_up();
+        (!state.seen.is_empty()).then(|| state.seen.store(session, run)).transpose()
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Dropping it takes in the probes that have already arrived, and closes the port.
+pub struct ProbeListener {
+    address: SocketAddr,
+    _listener: Listener,
+}
+
+impl ProbeListener {
+    pub fn address(&self) -> SocketAddr {
+        self.address
+    }
+}

@@ -1,0 +1,149 @@
+//! An observed run being gathered, whatever its source.
+
+use std::collections::{BTreeMap, HashMap};
+use std::ops::RangeInclusive;
+
+use acreplay_db::{self as db, FrameValues, HookSpan, NewRun, RunId, RunOutcome, Session};
+use serde_json::Map;
+
+use super::hooks::quoted;
+
+const MOST_HOOKS: usize = 1024;
+const LONGEST_NAME: usize = 200;
+/// Past this, further hooks are still counted, without their times, scripts and owners.
+const MOST_SPANS: usize = 1_000_000;
+const MOST_CALLS: u64 = 1 << 53;
+
+/// A hook that fired `count` times.
+pub(super) struct Firing {
+    pub(super) hook: String,
+    pub(super) script: Option<u32>,
+    pub(super) owner: Option<String>,
+    pub(super) count: u64,
+}
+
+impl Firing {
+    pub(super) fn bare(hook: &str, count: u64) -> Self {
+        Self { hook: hook.to_owned(), script: None, owner: None, count }
+    }
+}
+
+#[derive(Default)]
+struct Tally {
+    /// Its place in the order of first mention.
+    place: usize,
+    total: u64,
+    timed: u64,
+}
+
+#[derive(Default)]
+pub(super) struct Observations {
+    hooks: HashMap<String, Tally>,
+    spans: Vec<HookSpan>,
+    /// The newest span of each hook, script and owner.
+    newest: HashMap<(String, Option<u32>, Option<String>), usize>,
+    pub(super) frame_times: Vec<FrameValues>,
+    /// The frames over which the client was watched.
+    watched: Option<RangeInclusive<u64>>,
+    /// Things other than hooks, for the run's summary.
+    counts: BTreeMap<&'static str, u64>,
+}
+
+impl Observations {
+    pub(super) fn is_empty(&self) -> bool {
+        self.hooks.is_empty() && self.frame_times.is_empty()
+    }
+
+    pub(super) fn count(&mut self, what: &'static str) {
+        *self.counts.entry(what).or_default() += 1;
+    }
+
+    pub(super) fn watch(&mut self, frame: u64) {
+        let (first, last) = self.watched.take().map_or((frame, frame), RangeInclusive::into_inner);
+        self.watched = Some(first.min(frame)..=last.max(frame));
+    }
+
+    /// `frame` is unknown for a total. A count of 0 says that the hook was measured.
+    pub(super) fn add(&mut self, firing: Firing, frame: Option<u64>) -> Result<(), String> {
+        let Firing { hook, script, owner, count } = firing;
+        if hook.is_empty() || hook.len().max(owner.as_deref().map_or(0, str::len)) > LONGEST_NAME {
+            return Err(format!("a hook or an owner needs a name of 1 to {LONGEST_NAME} bytes"));
+        }
+        let place = self.hooks.len();
+        if place == MOST_HOOKS && !self.hooks.contains_key(&hook) {
+            return Err(format!("{} is over the limit of {MOST_HOOKS} hooks", quoted(&hook)));
+        }
+        if self.hooks.get(&hook).map_or(0, |tally| tally.total).saturating_add(count) > MOST_CALLS {
+            return Err(format!("the total of {} is over the limit of 2^53", quoted(&hook)));
+        }
+        let tally = self.hooks.entry(hook.clone()).or_insert(Tally { place, ..Tally::default() });
+        tally.total += count;
+        let Some(frame) = frame else { return Ok(()) };
+        if count > 0 && self.spans.len() < MOST_SPANS {
+            tally.timed += count;
+            let first_frame = Some(frame);
+            self.place(HookSpan { hook, script, owner, first_frame, stride: 1, frames: 1, count });
+        }
+        self.watch(frame);
+        Ok(())
+    }
+
+    fn place(&mut self, span: HookSpan) {
+        let key = (span.hook.clone(), span.script, span.owner.clone());
+        if !self.newest.get(&key).is_some_and(|&index| absorb(&mut self.spans[index], &span)) {
+            self.newest.insert(key, self.spans.len());
+            self.spans.push(span);
+        }
+    }
+
+    pub(super) fn totals(&self) -> Vec<(String, u64)> {
+        self.tallies().map(|(hook, tally)| (hook.clone(), tally.total)).collect()
+    }
+
+    fn tallies(&self) -> impl Iterator<Item = (&String, &Tally)> {
+        let mut tallies: Vec<_> = self.hooks.iter().collect();
+        tallies.sort_by_key(|(_, tally)| tally.place);
+        tallies.into_iter()
+    }
+
+    pub(super) fn store(&self, session: &Session, run: NewRun) -> db::Result<RunId> {
+        let mut writer = session.add_run(run)?;
+        for (hook, Tally { total, timed, .. }) in self.tallies() {
+            writer.list_hook(hook);
+            if total > timed {
+                writer.hook_span(&HookSpan {
+                    hook: hook.clone(),
+                    script: None,
+                    owner: None,
+                    first_frame: None,
+                    stride: 1,
+                    frames: 1,
+                    count: total - timed,
+                })?;
+            }
+        }
+        self.spans.iter().try_for_each(|span| writer.hook_span(span))?;
+        self.frame_times.iter().try_for_each(|time| writer.frame_time(time))?;
+        let first = self.watched.as_ref().map(|watched| (&"first_frame", watched.start()));
+        let summary = first.into_iter().chain(&self.counts);
+        let summary: Map<_, _> = summary.map(|(key, n)| (key.to_string(), (*n).into())).collect();
+        let frames = self.watched.as_ref().map(|watched| watched.end() - watched.start() + 1);
+        writer.finish(&RunOutcome::new(frames, None, summary))
+    }
+}
+
+/// Makes `next`, which covers one frame, part of `span` if it keeps that span's rhythm.
+fn absorb(span: &mut HookSpan, next: &HookSpan) -> bool {
+    let frames = next.first_frame.zip(span.first_frame);
+    match frames.and_then(|(next, first)| next.checked_sub(first)) {
+        Some(0) if span.frames == 1 => span.count += next.count,
+        Some(stride) if span.frames == 1 && span.count == next.count => {
+            (span.stride, span.frames) = (stride, 2);
+        }
+        Some(gap) if gap == span.stride * span.frames && span.count == next.count => {
+            span.frames += 1;
+        }
+        _ => return false,
+    }
+    true
+}

@@ -1,0 +1,52 @@
+//! The probe: one JSON object a line, from any client.
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::hooks;
+use super::observations::Firing;
+
+#[derive(Deserialize)]
+struct Line {
+    hook: String,
+    t: Option<f64>,
+    frame: Option<u64>,
+    script: Option<Value>,
+    owner: Option<Value>,
+    count: Option<u64>,
+}
+
+pub(super) struct Probe {
+    pub(super) firing: Firing,
+    /// On the client's clock.
+    pub(super) seconds: Option<f64>,
+}
+
+impl Probe {
+    pub(super) fn parse(line: &str) -> Result<Self, String> {
+        if !line.trim_start().starts_with('{') {
+            return Err(format!("{} is not a JSON object", hooks::quoted(line)));
+        }
+        let line: Line = serde_json::from_str(line)
+            .map_err(|error| error.to_string().replace("at line 1 column", "at column"))?;
+        let owner = line.owner.map(|owner| match owner {
+            Value::String(name) if !name.starts_with("0x") && !name.starts_with("0X") => Ok(name),
+            id_or_mistake => id(id_or_mistake).map(hooks::owner_name),
+        });
+        let firing = Firing {
+            hook: hooks::function(line.hook.trim()).to_owned(),
+            script: line.script.map(id).transpose()?,
+            owner: owner.transpose()?,
+            count: line.count.unwrap_or(1),
+        };
+        Ok(Self { firing, seconds: line.t.or(line.frame.map(|frame| frame as f64 / 60.0)) })
+    }
+}
+
+fn id(value: Value) -> Result<u32, String> {
+    match value {
+        Value::String(text) => hooks::parse_id(&text),
+        other => (other.as_u64().and_then(|number| number.try_into().ok()))
+            .ok_or_else(|| format!("{} is not an id", hooks::quoted(&other.to_string()))),
+    }
+}
