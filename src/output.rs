@@ -45,4 +45,10 @@ impl Output {
         std::fs::rename(&self.draft, &self.destination)
             .with_context(|| format!("cannot write {}", self.destination.display()))
     }
+
+    /// Also removes the log that a crash of an earlier session of that name may have left.
+    pub(crate) fn commit_session(self) -> Result<()> {
+        acreplay_db::remove_side_files(&self.destination)?;
+        self.commit()
+    }
 }

@@ -13,9 +13,28 @@ pub(crate) fn text(report: impl Display) -> io::Result<()> {
 }
 
 pub(crate) fn json(report: &impl Serialize) -> io::Result<()> {
-    let mut stdout = io::stdout().lock();
-    serde_json::to_writer_pretty(&mut stdout, report)?;
-    writeln!(stdout)
+    writeln!(io::stdout().lock(), "{}", harmless_json(serde_json::to_string_pretty(report)?))
+}
+
+/// Writes many lines of a result without a system call for each.
+pub(crate) struct Lines(io::BufWriter<io::StdoutLock<'static>>);
+
+impl Lines {
+    pub(crate) fn new() -> Self {
+        Self(io::BufWriter::new(io::stdout().lock()))
+    }
+
+    pub(crate) fn text(&mut self, line: impl Display) -> io::Result<()> {
+        writeln!(self.0, "{}", harmless(&line.to_string()))
+    }
+
+    pub(crate) fn json(&mut self, line: &impl Serialize) -> io::Result<()> {
+        writeln!(self.0, "{}", harmless_json(serde_json::to_string(line)?))
+    }
+
+    pub(crate) fn finish(mut self) -> io::Result<()> {
+        self.0.flush()
+    }
 }
 
 pub(crate) fn warning(message: impl Display) {
@@ -51,17 +70,18 @@ pub(crate) fn progress(label: &'static str, total: u64) -> ProgressBar {
 }
 
 fn harmless(text: &str) -> Cow<'_, str> {
-    let is_control = |c: char| c.is_control() && c != '\n';
-    if !text.contains(is_control) {
+    escape(text, |c| c.is_control() && c != '\n', |c| c.escape_default().collect())
+}
+
+/// JSON escapes the low controls itself, but not the high ones, which terminals also obey.
+fn harmless_json(json: String) -> String {
+    escape(&json, |c| c.is_control() && c > ' ', |c| format!("\\u{:04x}", u32::from(c)))
+        .into_owned()
+}
+
+fn escape(text: &str, is_unsafe: fn(char) -> bool, spell: fn(char) -> String) -> Cow<'_, str> {
+    if !text.contains(is_unsafe) {
         return Cow::Borrowed(text);
     }
-    let mut escaped = String::with_capacity(text.len());
-    for c in text.chars() {
-        if is_control(c) {
-            escaped.extend(c.escape_default());
-        } else {
-            escaped.push(c);
-        }
-    }
-    Cow::Owned(escaped)
+    text.chars().map(|c| if is_unsafe(c) { spell(c) } else { c.to_string() }).collect()
 }

@@ -36,6 +36,8 @@ pub(crate) struct Args {
     /// Print the summary as JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    replay: crate::replay::Flags,
 }
 
 impl Args {
@@ -48,7 +50,10 @@ impl Args {
         let output = Output::new(&self.output, self.force)?;
         let report = self.import_to(output.draft())?;
         report.warnings.iter().for_each(print::warning);
-        output.commit()?;
+        if !self.no_run {
+            crate::replay::store_run(output.draft(), &self.replay.choices())?;
+        }
+        output.commit_session()?;
 
         let summary = Summary::new(&self.output, &report);
         if self.json { print::json(&summary) } else { print::text(&summary) }?;

@@ -1,12 +1,66 @@
 //! Commands that replay a session and report on it.
 
-use crate::Verdict;
+mod demo;
+mod events;
+mod flags;
+mod pack;
+#[expect(clippy::module_inception, reason = "one file per command")]
+mod replay;
+mod report;
+mod stats;
+
+use std::path::Path;
+
+use acreplay_db::Session;
+use acreplay_fixtures::Scenario;
+use acreplay_replayer::{Choices, Replayer, Report, RunOptions};
+use anyhow::Result;
+
+pub(crate) use self::flags::Flags;
+use crate::{Verdict, print};
+
+/// What a stored run is called unless the user names it.
+const RUN_NAME: &str = "modelled";
 
 #[derive(clap::Subcommand)]
-pub(crate) enum Command {}
+pub(crate) enum Command {
+    Demo(demo::Args),
+    Replay(replay::Args),
+    Stats(stats::Args),
+    Events(events::Args),
+    Pack(pack::Args),
+}
 
 impl Command {
-    pub(crate) fn run(self) -> anyhow::Result<Verdict> {
-        match self {}
+    pub(crate) fn run(self) -> Result<Verdict> {
+        match self {
+            Self::Demo(args) => demo::run(&args),
+            Self::Replay(args) => replay::run(&args),
+            Self::Stats(args) => stats::run(&args),
+            Self::Events(args) => events::run(&args),
+            Self::Pack(args) => pack::run(&args),
+        }
     }
+}
+
+/// Replays a finished session and stores the result in it as a modelled run.
+pub(crate) fn store_run(session: &Path, choices: &Choices) -> Result<Report> {
+    let mut options = RunOptions::default();
+    options.save_as = Some(RUN_NAME.to_owned());
+    run_with_bar(&Replayer::new(Session::open(session)?, choices)?, &options)
+}
+
+/// Records a scenario with a modelled run. The flags outrank the scenario's own settings.
+pub(crate) fn record_scenario(
+    scenario: &Scenario,
+    session: &Path,
+    flags: &Flags,
+) -> Result<Report> {
+    scenario.record(session)?;
+    store_run(session, &flags.choices().or_scenario(&scenario.settings()))
+}
+
+fn run_with_bar(replayer: &Replayer, options: &RunOptions) -> Result<Report> {
+    let bar = print::progress("Replaying", replayer.frames());
+    Ok(replayer.run(options, |done| bar.set_position(done))?)
 }

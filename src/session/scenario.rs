@@ -24,13 +24,14 @@ pub(crate) struct Args {
     /// Print the new session's summary as JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    replay: crate::replay::Flags,
 }
 
 pub(super) fn run(args: &Args) -> Result<Verdict> {
     let scenario = Scenario::read(&args.file)?;
     let output = Output::new(&args.output, args.force)?;
-    scenario.record(output.draft())?;
-    output.commit()?;
-    acreplay_db::remove_side_files(&args.output)?;
+    crate::replay::record_scenario(&scenario, output.draft(), &args.replay)?;
+    output.commit_session()?;
     info::show(&args.output, args.json)
 }

@@ -32,4 +32,4 @@ pub use owner::{EventId, Owner, ParseOwnerError};
 pub use scene::*;
 pub use settings::{Rules, Settings, SettingsError, TimeOverride};
 pub use simulation::{Input, Payload, Simulation};
-pub use time::FrameNumber;
+pub use time::{FrameNumber, parse_seconds};

@@ -30,6 +30,18 @@ impl FrameNumber {
         self.0 as f64 / Self::PER_SECOND as f64
     }
 
+    /// Its time in a form that [`parse_seconds`] reads, such as `3m10.50s`.
+    pub fn clock(self) -> String {
+        let hundredths = self.micros() / 10_000;
+        let (hours, minutes) = (hundredths / 360_000, hundredths / 6_000 % 60);
+        let seconds = (hundredths % 6_000) as f64 / 100.0;
+        match (hours, minutes) {
+            (0, 0) => format!("{seconds:.2}s"),
+            (0, _) => format!("{minutes}m{seconds:05.2}s"),
+            _ => format!("{hours}h{minutes:02}m{seconds:05.2}s"),
+        }
+    }
+
     #[must_use]
     pub const fn next(self) -> Self {
         Self(self.0.saturating_add(1))
@@ -70,4 +82,19 @@ impl fmt::Display for FrameNumber {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(f)
     }
+}
+
+/// Reads `90s`, `1.5s`, `250ms`, `3m10s` or `1h`.
+pub fn parse_seconds(text: &str) -> Option<f64> {
+    let text = text.to_lowercase();
+    let (mut rest, mut seconds) = (text.trim(), None);
+    while !rest.is_empty() {
+        let (number, tail) = rest.split_at(rest.find(char::is_alphabetic)?);
+        let units = [("ms", 0.001), ("s", 1.0), ("m", 60.0), ("h", 3600.0)];
+        let (unit, scale) = units.into_iter().find(|(unit, _)| tail.starts_with(unit))?;
+        let number = number.trim().parse().ok().filter(|number: &f64| *number >= 0.0)?;
+        seconds = Some(seconds.unwrap_or(0.0) + number * scale);
+        rest = &tail[unit.len()..];
+    }
+    seconds
 }

@@ -46,6 +46,9 @@ macro_rules! hook_kinds {
         }
 
         impl HookKind {
+            /// Every [`name`](Self::name), by type number.
+            pub const NAMES: &[&str] = &[$(stringify!($name)),+];
+
             /// The name of the variant, such as `CallPES`.
             pub const fn name(&self) -> &'static str {
                 match self {

@@ -1,0 +1,35 @@
+//! Why a replay cannot start or go on.
+
+use std::path::PathBuf;
+
+use acreplay_content::{Damage, OpenError};
+use acreplay_sim::SettingsError;
+
+use crate::MomentError;
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    #[error(transparent)]
+    Session(#[from] acreplay_db::Error),
+    #[error(transparent)]
+    Dats(#[from] OpenError),
+    #[error(transparent)]
+    Record(#[from] Damage),
+    #[error(transparent)]
+    Settings(#[from] SettingsError),
+    #[error("{}: {cause}", .session.display())]
+    Moment { session: PathBuf, cause: MomentError },
+    #[error(
+        "{}: its run {run:?} was made with DAT files that are neither given nor packed; \
+         pass --dats DIR, or --no-dats to replay without them",
+        .session.display()
+    )]
+    NeedsDats { session: PathBuf, run: String },
+    #[error("{}: the settings of its run {run:?} cannot be read: {cause}", .session.display())]
+    StoredSettings { session: PathBuf, run: String, cause: String },
+    #[error("{}: it lasts {days} days, and the limit for a replay is {limit}", .session.display())]
+    TooLong { session: PathBuf, days: u64, limit: u64 },
+}

@@ -1,0 +1,150 @@
+//! A whole replay: counted, held against a stored run, and stored in its turn.
+
+use std::collections::BTreeMap;
+
+use acreplay_db::{NewRun, RecordUse, Run, RunOutcome, RunSource, RunWriter};
+use acreplay_sim::{FrameNumber, Settings, Simulation, Subsystem};
+use serde::Serialize;
+
+use crate::stored::{Comparison, checkpoint, json_object, stored_file};
+use crate::summary::Tally;
+use crate::{
+    Dispatch, Dispatches, Divergence, Function, HookTotals, Replayer, Result, Summary, stored_event,
+};
+
+const CHECKPOINT_FRAMES: u64 = 10 * FrameNumber::PER_SECOND;
+
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct RunOptions {
+    pub compare_with: Option<Run>,
+    /// A name that is taken gets a number added.
+    pub save_as: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum StoredRun {
+    Matches,
+    Differs,
+    None,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    pub frames: u64,
+    pub digest: String,
+    pub content: &'static str,
+    pub content_caveat: Option<&'static str>,
+    pub stored_run: StoredRun,
+    pub divergence: Option<Divergence>,
+    pub hooks: HookTotals,
+    #[serde(flatten)]
+    pub summary: Summary,
+    pub digests: BTreeMap<Subsystem, String>,
+    pub settings: Settings,
+    /// The name that the run was stored under.
+    pub saved_as: Option<String>,
+}
+
+fn count(
+    dispatches: impl Iterator<Item = Dispatch>,
+    hooks: &mut HookTotals,
+    writer: &mut Option<RunWriter>,
+) -> Result<()> {
+    for dispatch in dispatches {
+        hooks.add(dispatch.function, dispatch.calls);
+        if let Some(writer) = writer {
+            writer.hook_span(&dispatch.stored())?;
+        }
+    }
+    Ok(())
+}
+
+impl Replayer {
+    /// Replays to the end. `progress` hears how many frames are done.
+    pub fn run(&self, options: &RunOptions, mut progress: impl FnMut(u64)) -> Result<Report> {
+        let _span = tracing::info_span!("replay", frames = self.frames()).entered();
+        let mut writer = options.save_as.as_deref().map(|name| self.begin_run(name)).transpose()?;
+        let stored = options.compare_with.as_ref();
+        let mut comparison = stored.map(|run| Comparison::new(self.session(), run));
+        let (mut tally, mut dispatches, mut hooks) =
+            (Tally::default(), Dispatches::default(), HookTotals::default());
+        let mut replay = self.start();
+        while replay.step()?.is_some() {
+            let simulation = replay.simulation();
+            let (done, frame) = (simulation.frames(), FrameNumber(simulation.frames() - 1));
+            for event in simulation.events() {
+                tally.observe(event);
+                count(dispatches.of(event), &mut hooks, &mut writer)?;
+                if let Some(writer) = &mut writer {
+                    writer.event(&stored_event(event))?;
+                }
+            }
+            if let Some(comparison) = &mut comparison {
+                comparison.frame(frame, simulation.events(), simulation.digests())?;
+            }
+            if done.is_multiple_of(CHECKPOINT_FRAMES) || done == self.frames() {
+                progress(done);
+                if let Some(writer) = &mut writer {
+                    writer.checkpoint(&checkpoint(frame, simulation.digests()))?;
+                }
+            }
+        }
+        count(dispatches.open_until(FrameNumber(self.frames())), &mut hooks, &mut writer)?;
+
+        let digests = replay.simulation().digests();
+        let (digest, divergence) = (digests.to_string(), comparison.and_then(|it| it.divergence));
+        let stored_run = stored.map_or(StoredRun::None, |run| {
+            let same = run.digest.as_ref() == Some(&digest) && run.frames == Some(self.frames());
+            if same && divergence.is_none() { StoredRun::Matches } else { StoredRun::Differs }
+        });
+        let mut report = Report {
+            frames: self.frames(),
+            digest,
+            content: self.content_origin().label(),
+            content_caveat: self.content_origin().caveat(),
+            stored_run,
+            divergence,
+            hooks,
+            summary: tally.finish(&replay),
+            digests: Subsystem::ALL
+                .iter()
+                .map(|it| (*it, format!("{:016x}", digests.of(*it))))
+                .collect(),
+            settings: *self.settings(),
+            saved_as: None,
+        };
+        if let Some(writer) = writer {
+            report.saved_as = self.finish_run(writer, replay.simulation(), &report)?;
+        }
+        Ok(report)
+    }
+
+    fn begin_run(&self, name: &str) -> Result<RunWriter> {
+        let mut run = NewRun::new(name, RunSource::Modelled);
+        run.client = "acreplay".to_owned();
+        run.build = env!("CARGO_PKG_VERSION").to_owned();
+        run.settings = json_object(self.settings());
+        run.content = self.content_origin().label().to_owned();
+        let mut writer = self.session().add_run(run)?;
+        Function::all().for_each(|function| writer.list_hook(&function.to_string()));
+        Ok(writer)
+    }
+
+    fn finish_run(
+        &self,
+        mut writer: RunWriter,
+        simulation: &Simulation,
+        report: &Report,
+    ) -> Result<Option<String>> {
+        for (key, _) in simulation.records() {
+            let (file, id, hash) = (stored_file(key.file), key.id.0, self.content().hash(key));
+            writer.record_used(&RecordUse { file, id, hash })?;
+        }
+        let (frames, digest) = (Some(report.frames), Some(report.digest.clone()));
+        let id = writer.finish(&RunOutcome::new(frames, digest, json_object(&report.summary)))?;
+        Ok(self.session().runs()?.into_iter().find(|run| run.id == id).map(|run| run.name))
+    }
+}

@@ -1,0 +1,186 @@
+//! Stored runs: which one a replay can be held against, and where the two first part.
+
+use std::iter::Peekable;
+
+use acreplay_content::{Content, DatFile, RecordId, RecordKey};
+use acreplay_db::{self as db, ContentFile, FrameValues, Items, Run, Session};
+use acreplay_sim::{Digests, Event, EventKind, FrameNumber, Settings, Subsystem};
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use crate::choices::settings_of;
+use crate::replayer::modelled_runs;
+use crate::{Replayer, Result};
+
+pub(crate) fn stored_file(file: DatFile) -> ContentFile {
+    match file {
+        DatFile::Portal => ContentFile::Portal,
+        DatFile::Cell => ContentFile::Cell,
+    }
+}
+
+pub fn stored_event(event: &Event) -> db::Event {
+    db::Event {
+        id: event.id.0,
+        frame: event.frame.0,
+        cause: event.cause.map(|cause| cause.0),
+        kind: event.kind.name().to_owned(),
+        details: serde_json::to_string(&event.details()).unwrap_or_default(),
+    }
+}
+
+pub(crate) fn checkpoint(frame: FrameNumber, digests: Digests) -> FrameValues {
+    let values = Subsystem::ALL.iter().map(|it| (it.name().to_owned(), digests.of(*it)));
+    FrameValues { frame: frame.0, values: values.collect() }
+}
+
+/// Through text, so that an `f32` of 0.1 stays 0.1.
+pub(crate) fn json_object(value: &impl Serialize) -> Map<String, Value> {
+    serde_json::to_string(value).and_then(|text| serde_json::from_str(&text)).unwrap_or_default()
+}
+
+/// The records that a run asked for and that are not the same in `content`.
+pub(crate) fn changed_records(
+    session: &Session,
+    run: &Run,
+    content: &Content,
+) -> Result<Vec<RecordKey>> {
+    let mut changed = Vec::new();
+    for used in session.records_used(run.id) {
+        let used = used?;
+        let file = if used.file == ContentFile::Cell { DatFile::Cell } else { DatFile::Portal };
+        let key = RecordKey { file, id: RecordId(used.id) };
+        changed.extend((content.hash(key) != used.hash).then_some(key));
+    }
+    Ok(changed)
+}
+
+fn changed_settings(then: &Settings, now: &Settings) -> Vec<String> {
+    let pairs = json_object(then).into_iter().zip(json_object(now).into_values());
+    let changed = pairs.filter(|((_, then), now)| then != now);
+    changed.map(|((name, then), now)| format!("{name} was {then} and is {now}")).collect()
+}
+
+/// What a replay can be held against. It is known before frame 0.
+#[derive(Clone, Debug)]
+pub enum Baseline {
+    /// The newest modelled run with the same content and settings.
+    Run(Box<Run>),
+    /// Says why there is none.
+    None(String),
+}
+
+impl Replayer {
+    pub fn baseline(&self) -> Result<Baseline> {
+        let mut newest = None;
+        for run in modelled_runs(self.session())? {
+            let differences = self.differences_from(&run)?;
+            if differences.is_empty() {
+                return Ok(Baseline::Run(Box::new(run)));
+            }
+            let why = format!("run {:?} cannot be compared: {}", run.name, differences.join("; "));
+            newest.get_or_insert(why);
+        }
+        let none = || "the session has no modelled run; `replay --save` stores one".to_owned();
+        Ok(Baseline::None(newest.unwrap_or_else(none)))
+    }
+
+    /// How the settings and content differ from those of a modelled run, a phrase for each.
+    pub fn differences_from(&self, run: &Run) -> Result<Vec<String>> {
+        const NAMED: usize = 3;
+        let mut differences = changed_settings(&settings_of(self.session(), run)?, self.settings());
+        let records = changed_records(self.session(), run, self.content())?;
+        if !records.is_empty() {
+            let named: Vec<_> = records.iter().take(NAMED).map(RecordKey::to_string).collect();
+            let more = records.len().saturating_sub(NAMED);
+            let more = if more > 0 { format!(" and {more} more") } else { String::new() };
+            differences.push(format!("the content differs in {}{more}", named.join(", ")));
+        }
+        Ok(differences)
+    }
+}
+
+/// Where a replay first parts from a stored run.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Divergence {
+    pub frame: FrameNumber,
+    /// False if only a digest differs, so that the two parted at or before `frame`.
+    pub exact: bool,
+    pub subsystem: Option<Subsystem>,
+    /// The event on each side, as its kind and its fields. `None` where that side has none.
+    pub stored: Option<String>,
+    pub replayed: Option<String>,
+}
+
+/// Reads a stored run alongside a replay, and stops at the first difference.
+pub(crate) struct Comparison {
+    events: Peekable<Items<db::Event>>,
+    checkpoints: Peekable<Items<FrameValues>>,
+    pub(crate) divergence: Option<Divergence>,
+}
+
+impl Comparison {
+    pub(crate) fn new(session: &Session, run: &Run) -> Self {
+        let (events, checkpoints) = (session.events(run.id), session.checkpoints(run.id));
+        Self { events: events.peekable(), checkpoints: checkpoints.peekable(), divergence: None }
+    }
+
+    /// Events that only explain, such as messages, feed no digest and are not compared.
+    pub(crate) fn frame(
+        &mut self,
+        frame: FrameNumber,
+        events: &[Event],
+        digests: Digests,
+    ) -> Result<()> {
+        let mut replayed = events.iter().filter(|event| event.kind.subsystem().is_some());
+        while self.divergence.is_none() {
+            let (stored, replayed) = (self.next_stored(frame)?, replayed.next().map(stored_event));
+            let [then, now] =
+                [&stored, &replayed].map(|it| it.as_ref().map(|it| (&it.kind, &it.details)));
+            if then != now {
+                let kinds = then.into_iter().chain(now);
+                let subsystem = kinds.filter_map(|(kind, _)| EventKind::subsystem_of(kind)).min();
+                let [stored, replayed] =
+                    [then, now].map(|it| it.map(|(kind, fields)| format!("{kind} {fields}")));
+                self.divergence =
+                    Some(Divergence { frame, exact: true, subsystem, stored, replayed });
+            } else if then.is_none() {
+                return self.check_digests(frame, digests);
+            }
+        }
+        Ok(())
+    }
+
+    fn next_stored(&mut self, frame: FrameNumber) -> Result<Option<db::Event>> {
+        while let Some(event) =
+            self.events.next_if(|it| it.as_ref().map_or(true, |it| it.frame <= frame.0))
+        {
+            let event = event?;
+            if EventKind::subsystem_of(&event.kind).is_some() {
+                return Ok(Some(event));
+            }
+        }
+        Ok(None)
+    }
+
+    fn check_digests(&mut self, frame: FrameNumber, digests: Digests) -> Result<()> {
+        let due = self.checkpoints.next_if(|it| it.as_ref().map_or(true, |it| it.frame <= frame.0));
+        let Some(stored) = due.transpose()? else { return Ok(()) };
+        let differs = |subsystem: &Subsystem| {
+            stored
+                .values
+                .iter()
+                .any(|(name, then)| name == subsystem.name() && *then != digests.of(*subsystem))
+        };
+        self.divergence =
+            Subsystem::ALL.iter().copied().find(differs).map(|subsystem| Divergence {
+                frame,
+                exact: false,
+                subsystem: Some(subsystem),
+                stored: None,
+                replayed: None,
+            });
+        Ok(())
+    }
+}

@@ -1,0 +1,48 @@
+//! `acreplay demo`
+
+use std::path::PathBuf;
+
+use acreplay_fixtures::Scenario;
+use anyhow::Result;
+
+use super::replay::replay_and_report;
+use super::{Flags, record_scenario};
+use crate::Verdict;
+use crate::output::Output;
+
+const STORM: &str = include_str!("../../fixtures/storm.scenario.toml");
+
+/// Record the built-in storm scenario and open it in the workbench
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  acreplay demo -o storm.acr")]
+pub(crate) struct Args {
+    /// Keep the session in this file
+    #[arg(short, long, value_name = "SESSION")]
+    output: Option<PathBuf>,
+    /// Replace the session if it exists
+    #[arg(long)]
+    force: bool,
+    /// Print the summary instead, as happens without a terminal
+    #[arg(long)]
+    headless: bool,
+    /// Print the summary as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    replay: Flags,
+}
+
+pub(super) fn run(args: &Args) -> Result<Verdict> {
+    let scratch;
+    let session = match &args.output {
+        Some(path) => path.clone(),
+        None => {
+            scratch = tempfile::tempdir()?;
+            scratch.path().join("storm.acr")
+        }
+    };
+    let output = Output::new(&session, args.force)?;
+    record_scenario(&Scenario::parse("storm.scenario.toml", STORM)?, output.draft(), &args.replay)?;
+    output.commit_session()?;
+    replay_and_report(&args.replay.open(&session)?, None, args.json)
+}

@@ -1,0 +1,55 @@
+//! `acreplay replay`
+
+use std::path::PathBuf;
+
+use acreplay_replayer::{Baseline, Replayer, RunOptions, StoredRun};
+use anyhow::Result;
+
+use super::report::Text;
+use super::{Flags, RUN_NAME, run_with_bar};
+use crate::{Verdict, print};
+
+/// Replay a session, and exit 1 if a stored run with the same content and settings differs
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  acreplay replay evening.acr --rules retail --save")]
+pub(crate) struct Args {
+    /// The session file
+    session: PathBuf,
+    /// Store this run in the session
+    #[arg(long)]
+    save: bool,
+    /// What to call the stored run
+    #[arg(long, requires = "save", default_value = RUN_NAME)]
+    name: String,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    replay: Flags,
+}
+
+pub(super) fn run(args: &Args) -> Result<Verdict> {
+    let replayer = args.replay.open(&args.session)?;
+    replay_and_report(&replayer, args.save.then(|| args.name.clone()), args.json)
+}
+
+pub(super) fn replay_and_report(
+    replayer: &Replayer,
+    save_as: Option<String>,
+    json: bool,
+) -> Result<Verdict> {
+    let mut options = RunOptions::default();
+    options.save_as = save_as;
+    match replayer.baseline()? {
+        Baseline::Run(run) => options.compare_with = Some(*run),
+        Baseline::None(why) => print::note(why),
+    }
+    let report = run_with_bar(replayer, &options)?;
+    let (content, baseline) = (replayer.content_origin(), options.compare_with.as_ref());
+    if json {
+        print::json(&report)
+    } else {
+        print::text(Text { report: &report, content, baseline })
+    }?;
+    Ok(if report.stored_run == StoredRun::Differs { Verdict::Failed } else { Verdict::Fine })
+}

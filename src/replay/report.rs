@@ -1,0 +1,119 @@
+//! A replay's report, for people.
+
+use std::fmt::{self, Display, Formatter};
+
+use acreplay_db::Run;
+use acreplay_replayer::{ContentOrigin, Divergence, Function, Report, StoredRun, Summary};
+use acreplay_sim::{FrameNumber, Rehydration};
+
+pub(super) struct Text<'a> {
+    pub(super) report: &'a Report,
+    pub(super) content: ContentOrigin,
+    pub(super) baseline: Option<&'a Run>,
+}
+
+/// A count as a rate over a run of so many frames: a minute, and per 1,000 frames.
+pub(super) fn rates(count: u64, frames: u64) -> (f64, f64) {
+    let per_frame = count as f64 / frames.max(1) as f64;
+    (per_frame * (60 * FrameNumber::PER_SECOND) as f64, per_frame * 1000.0)
+}
+
+fn row(f: &mut Formatter<'_>, label: &str, value: impl Display) -> fmt::Result {
+    writeln!(f, "  {label:<16} {value}")
+}
+
+impl Display for Text<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let Report { frames, digest, settings, summary, .. } = self.report;
+        let length = FrameNumber(*frames).clock();
+        writeln!(
+            f,
+            "Replayed {frames} frames ({length}): {}, {} rules, seed {}",
+            self.content, settings.rules, settings.seed
+        )?;
+        write_summary(f, summary)?;
+        row(f, "digest", digest)?;
+        match (self.report.stored_run, self.baseline) {
+            (StoredRun::Matches, Some(run)) => {
+                row(f, "stored run", format!("matches {:?}", run.name))?
+            }
+            (_, Some(run)) => row(
+                f,
+                "stored run",
+                format!("DIFFERS from {:?}, made by {} {}", run.name, run.client, run.build),
+            )?,
+            (_, None) => row(f, "stored run", "none to compare with")?,
+        }
+        if let Some(divergence) = &self.report.divergence {
+            write_divergence(f, divergence)?;
+        }
+        if let Some(name) = &self.report.saved_as {
+            row(f, "saved as", format!("{name:?}"))?;
+        }
+
+        writeln!(f, "\n  {:<46}{:>9}{:>12}", "hook", "count", "per minute")?;
+        for function in Function::all() {
+            let count = self.report.hooks.get(function);
+            if count > 0 || Function::TRACED.contains(&function) {
+                writeln!(f, "  {function:<46}{count:>9}{:>12.1}", rates(count, *frames).0)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn write_summary(f: &mut Formatter<'_>, summary: &Summary) -> fmt::Result {
+    let Summary { objects, script_requests: requests, emitters, .. } = summary;
+    row(
+        f,
+        "objects",
+        format!("{} distinct, {} known at the end", objects.distinct, objects.known_at_end),
+    )?;
+    match summary.teleports_unfinished {
+        0 => row(f, "teleports", summary.teleports),
+        open => {
+            row(f, "teleports", format!("{}, of which {open} NEVER FINISHED", summary.teleports))
+        }
+    }?;
+    row(f, "script requests", format!("{}, {} unresolved", requests.total, requests.unresolved))?;
+
+    let mut made = emitters.created.to_string();
+    for burst in emitters.bursts.iter().take(4) {
+        made += &match burst.number {
+            None => format!(", {} at load", burst.emitters),
+            Some(number) => {
+                format!(", {} in burst:{number} at {}", burst.emitters, burst.frame.clock())
+            }
+        };
+    }
+    if emitters.bursts.len() > 4 {
+        made += &format!(", and {} more bursts", emitters.bursts.len() - 4);
+    }
+    row(f, "emitters", made)?;
+    row(f, "rehydrated", summary.rehydration.get(&Rehydration::Rehydrated).unwrap_or(&0))?;
+
+    if !summary.player_position_known {
+        row(f, "player", "no position in the session, so no landscape or sky ever loads")?;
+    }
+    let problems = [
+        ("unresolved", summary.unresolved_records, "ids that the content cannot give"),
+        ("damaged", summary.damaged_records, "records; see `events --kind unresolved`"),
+        ("undecodable", summary.undecodable_messages, "messages"),
+        ("limits reached", summary.limits_reached, "times; see `events --kind limit_reached`"),
+    ];
+    let mut present = problems.into_iter().filter(|(_, count, _)| *count > 0);
+    present.try_for_each(|(label, count, what)| row(f, label, format!("{count} {what}")))
+}
+
+fn write_divergence(f: &mut Formatter<'_>, divergence: &Divergence) -> fmt::Result {
+    let Divergence { frame, exact, subsystem, stored, replayed, .. } = divergence;
+    let when = if *exact { "at" } else { "at or before" };
+    let within = subsystem.map(|subsystem| format!(", in {subsystem}")).unwrap_or_default();
+    row(f, "first difference", format!("{when} frame {frame} ({}){within}", frame.clock()))?;
+    for (label, event) in
+        [("  stored", stored), ("  replayed", replayed)].into_iter().filter(|_| *exact)
+    {
+        row(f, label, event.as_deref().unwrap_or("no further event on this frame"))?;
+    }
+    Ok(())
+}
