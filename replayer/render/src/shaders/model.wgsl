@@ -84,8 +84,8 @@ fn faithful_fragment(in: Lit) -> @location(0) vec4f {
 struct Unlit {
     @builtin(position) clip: vec4f,
     @location(0) uv: vec2f,
-    @location(1) @interpolate(perspective, centroid) normal: vec3f,
-    @location(2) @interpolate(perspective, centroid) position: vec3f,
+    @location(1) normal: vec3f,
+    @location(2) position: vec3f,
     @location(3) @interpolate(flat, either) blend: vec4f,
     @location(4) @interpolate(flat, either) tint: vec4f,
     @location(5) @interpolate(flat, either) glow_diffuse: vec4f,
