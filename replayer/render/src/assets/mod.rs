@@ -37,6 +37,9 @@ pub(crate) struct Model {
     pub(crate) degrade: Option<Arc<DegradeInfo>>,
 }
 
+/// `None` has nothing to draw. The error is the Environment that is missing or lacks the room.
+type RoomMesh = Result<Option<Arc<Mesh>>, RecordId>;
+
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) enum Paint {
     White,
@@ -52,7 +55,7 @@ pub(crate) struct Assets {
     terrain: Option<Terrain>,
     lands: Cache<RecordId, Arc<Land>>,
     models: Cache<RecordId, Option<Arc<Model>>>,
-    rooms: Cache<(RecordId, u16), Result<Option<Arc<Mesh>>, RecordId>>,
+    rooms: Cache<(RecordId, u16), RoomMesh>,
     shapes: Cache<Shape, Option<Arc<Mesh>>>,
     textures: Cache<Paint, Arc<Texture>>,
     /// The origin at the last sweep, and the pictures drawn since.
@@ -123,8 +126,7 @@ impl Assets {
         })
     }
 
-    /// The error is the Environment that is missing or lacks the room.
-    pub(crate) fn room(&mut self, cell: &EnvCell) -> Result<Option<Arc<Mesh>>, RecordId> {
+    pub(crate) fn room(&mut self, cell: &EnvCell) -> RoomMesh {
         let Self { gpu, content, rooms, .. } = self;
         rooms.get((cell.environment, cell.room_key), |&(id, key)| {
             let environment = content.get::<Environment>(id).or(Err(id))?;

@@ -16,8 +16,7 @@ const BLUE: [u8; 3] = [0, 0, 255];
 #[track_caller]
 fn check_panels(records: &Records, cases: &[(RecordId, [u8; 3])]) {
     let Some(mut renderer) = records.renderer() else { return };
-    for (number, &(panel, expected)) in cases.iter().enumerate() {
-        println!("case {number}");
+    for &(panel, expected) in cases {
         check(&renderer.draw(&showing(panel), &facing_panel()).unwrap(), expected);
     }
 }
