@@ -25,9 +25,11 @@ pub struct Size {
 impl Size {
     pub const LIMIT: u32 = 8192;
 
-    pub fn new(width: u32, height: u32) -> Option<Self> {
-        let fits = |side| (1..=Self::LIMIT).contains(&side);
-        (fits(width) && fits(height)).then_some(Self { width, height })
+    pub const fn new(width: u32, height: u32) -> Option<Self> {
+        match (width, height) {
+            (1..=Self::LIMIT, 1..=Self::LIMIT) => Some(Self { width, height }),
+            _ => None,
+        }
     }
 
     pub(crate) const fn square(side: u32) -> Self {

@@ -15,6 +15,8 @@ pub struct Picture {
     pub ids: Option<IdBuffer>,
     /// Where the camera stood.
     pub camera: Pose,
+    /// Of the meshes, surfaces, textures and palettes that it was drawn from.
+    pub content_hash: u64,
     pub stats: Stats,
 }
 

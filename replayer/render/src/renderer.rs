@@ -49,6 +49,12 @@ impl Renderer {
         let mut stats = plan.stats;
         stats.gpu_resources = self.assets.sizes().count();
         stats.gpu_bytes = self.assets.sizes().sum::<u64>() + self.painter.bytes();
-        Ok(Picture { pixels, ids, camera: plan.pose, stats })
+        Ok(Picture {
+            pixels,
+            ids,
+            camera: plan.pose,
+            content_hash: self.assets.content_hash(),
+            stats,
+        })
     }
 }

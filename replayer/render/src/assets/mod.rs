@@ -6,6 +6,7 @@ mod image;
 mod merge;
 mod mesh;
 mod shapes;
+mod sources;
 mod terrain;
 mod texture;
 
@@ -22,6 +23,7 @@ pub(crate) use self::image::Image;
 pub(crate) use self::mesh::Mesh;
 use self::mesh::MeshBuilder;
 pub(crate) use self::shapes::{GRID_SQUARE, Shape};
+use self::sources::Sources;
 use self::terrain::{Land, Terrain};
 pub(crate) use self::texture::{Recipe, Texture};
 use crate::gpu::Gpu;
@@ -33,7 +35,7 @@ const PICTURES_BETWEEN_SWEEPS: u32 = 600;
 pub(crate) struct Model {
     /// `None` if it has no visible polygon, as with the anchor of an effect.
     pub(crate) mesh: Option<Mesh>,
-    pub(crate) surfaces: Vec<Result<Arc<Surface>, RecordId>>,
+    pub(crate) surfaces: Vec<RecordId>,
     pub(crate) degrade: Option<Arc<DegradeInfo>>,
 }
 
@@ -50,13 +52,14 @@ pub(crate) enum Paint {
 
 pub(crate) struct Assets {
     pub(crate) gpu: Gpu,
-    pub(crate) content: Content,
+    sources: Sources,
     pub(crate) region: Option<Arc<Region>>,
     terrain: Option<Terrain>,
     lands: Cache<RecordId, Arc<Land>>,
     models: Cache<RecordId, Option<Arc<Model>>>,
     rooms: Cache<(RecordId, u16), RoomMesh>,
     shapes: Cache<Shape, Option<Arc<Mesh>>>,
+    surfaces: Cache<RecordId, Option<Arc<Surface>>>,
     textures: Cache<Paint, Arc<Texture>>,
     /// The origin at the last sweep, and the pictures drawn since.
     swept: Option<(LandblockId, u32)>,
@@ -67,12 +70,13 @@ impl Assets {
         Self {
             gpu,
             region: content.get(RecordId::REGION).ok(),
-            content,
+            sources: Sources { content, used: Default::default() },
             terrain: None,
             lands: Cache::new(),
             models: Cache::new(),
             rooms: Cache::new(),
             shapes: Cache::new(),
+            surfaces: Cache::new(),
             textures: Cache::new(),
             swept: None,
         }
@@ -80,6 +84,7 @@ impl Assets {
 
     /// Call before each picture. On entering a block, drops what the stay in the last did not use.
     pub(crate) fn arrive(&mut self, origin: LandblockId) {
+        self.sources.used.clear();
         if let Some((block, pictures)) = &mut self.swept
             && *block == origin
             && *pictures < PICTURES_BETWEEN_SWEEPS
@@ -92,6 +97,7 @@ impl Assets {
         self.models.sweep();
         self.rooms.sweep();
         self.shapes.sweep();
+        self.surfaces.sweep();
         self.textures.sweep();
     }
 
@@ -106,52 +112,66 @@ impl Assets {
             .chain(self.terrain.iter().map(Terrain::bytes))
     }
 
+    pub(crate) fn content(&self) -> &Content {
+        &self.sources.content
+    }
+
+    /// Of the meshes, textures and land asked for since [`Assets::arrive`].
+    pub(crate) fn content_hash(&self) -> u64 {
+        self.sources.hash()
+    }
+
     pub(crate) fn land(&mut self, block: &LandBlock) -> Option<Arc<Land>> {
-        let Self { gpu, content, region, terrain, lands, .. } = self;
+        let Self { gpu, sources, region, terrain, lands, .. } = self;
         let region = region.as_ref()?;
-        let terrain = terrain.get_or_insert_with(|| Terrain::new(gpu, content, Arc::clone(region)));
-        Some(lands.get(block.id, |_| Arc::new(terrain.land(gpu, content, block))))
+        Some(lands.get(block.id, sources, |_, reader| {
+            let terrain = terrain.get_or_insert_with(|| Terrain::new(gpu, reader, region.clone()));
+            Arc::new(terrain.land(gpu, reader, block))
+        }))
     }
 
     /// `None` if the content lacks it.
     pub(crate) fn model(&mut self, id: RecordId) -> Option<Arc<Model>> {
-        let Self { gpu, content, models, .. } = self;
-        models.get(id, |_| {
-            let record = content.get::<GfxObj>(id).ok()?;
+        self.models.get(id, &mut self.sources, |_, reader| {
+            let record = reader.get::<GfxObj>(id).ok()?;
             Some(Arc::new(Model {
-                mesh: MeshBuilder::of_model(&record).finish(gpu),
-                surfaces: surfaces(content, &record.surfaces),
-                degrade: record.degrade_info.some().and_then(|id| content.get(id).ok()),
+                mesh: MeshBuilder::of_model(&record).finish(&self.gpu),
+                surfaces: record.surfaces.clone(),
+                degrade: record.degrade_info.some().and_then(|id| reader.get(id).ok()),
             }))
         })
     }
 
     pub(crate) fn room(&mut self, cell: &EnvCell) -> RoomMesh {
-        let Self { gpu, content, rooms, .. } = self;
-        rooms.get((cell.environment, cell.room_key), |&(id, key)| {
-            let environment = content.get::<Environment>(id).or(Err(id))?;
-            let room = environment.rooms.get(&key.into()).ok_or(id)?;
-            Ok(MeshBuilder::of_room(room).finish(gpu).map(Arc::new))
-        })
+        self.rooms.get(
+            (cell.environment, cell.room_key),
+            &mut self.sources,
+            |&(id, key), reader| {
+                let environment = reader.get::<Environment>(id)?;
+                let room = environment.rooms.get(&key.into()).ok_or(id)?;
+                Ok(MeshBuilder::of_room(room).finish(&self.gpu).map(Arc::new))
+            },
+        )
     }
 
     pub(crate) fn shape(&mut self, shape: Shape) -> Option<Arc<Mesh>> {
-        self.shapes.get(shape, |_| shape.build().finish(&self.gpu).map(Arc::new))
+        self.shapes
+            .get(shape, &mut self.sources, |_, _| shape.build().finish(&self.gpu).map(Arc::new))
+    }
+
+    pub(crate) fn surface(&mut self, id: RecordId) -> Option<Arc<Surface>> {
+        self.surfaces.get(id, &mut self.sources, |_, reader| reader.get(id).ok())
     }
 
     pub(crate) fn texture(&mut self, paint: Paint) -> Arc<Texture> {
-        self.textures.get(paint, |paint| {
+        self.textures.get(paint, &mut self.sources, |paint, reader| {
             let image = match paint {
                 Paint::White => Ok(Image::from_fn(1, 1, |_, _| [255; 4])),
                 Paint::Grid => Ok(shapes::grid()),
                 Paint::Unresolved(id) => Err(*id),
-                Paint::Stored(recipe) => recipe.image(&self.content),
+                Paint::Stored(recipe) => recipe.image(reader),
             };
             Arc::new(Texture::new(&self.gpu, image))
         })
     }
-}
-
-pub(crate) fn surfaces(content: &Content, ids: &[RecordId]) -> Vec<Result<Arc<Surface>, RecordId>> {
-    ids.iter().map(|&id| content.get(id).or(Err(id))).collect()
 }

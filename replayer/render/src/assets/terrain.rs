@@ -4,11 +4,12 @@ use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
 use acreplay_content::terrain::CELLS_PER_SIDE;
-use acreplay_content::{Content, LandBlock, RecordId, Region};
+use acreplay_content::{LandBlock, RecordId, Region};
 use glam::{Vec2, Vec3};
 
 use super::image::Image;
 use super::merge::{self, Overlay};
+use super::sources::Reader;
 use super::texture::Recipe;
 use crate::gpu::{Geometry, Gpu, Technique, TerrainVertex, Vertex, texture_bytes};
 
@@ -37,12 +38,12 @@ pub(super) struct Terrain {
 }
 
 impl Terrain {
-    pub(super) fn new(gpu: &Gpu, content: &Content, region: Arc<Region>) -> Self {
+    pub(super) fn new(gpu: &Gpu, reader: &Reader, region: Arc<Region>) -> Self {
         let merge = &region.terrain.tex_merge;
         let grounds = merge.textures.iter().map(|texture| texture.surface_texture);
         let masks = [&merge.corners, &merge.sides, &merge.roads].into_iter().flatten();
-        let grounds = Layers::new(gpu, content, grounds);
-        let masks = Layers::new(gpu, content, masks.map(|map| map.surface_texture));
+        let grounds = Layers::new(gpu, reader, grounds);
+        let masks = Layers::new(gpu, reader, masks.map(|map| map.surface_texture));
         Self { binding: gpu.bind_terrain(&grounds.view, &masks.view), region, grounds, masks }
     }
 
@@ -50,7 +51,7 @@ impl Terrain {
         texture_bytes(&self.grounds.view) + texture_bytes(&self.masks.view)
     }
 
-    pub(super) fn land(&mut self, gpu: &Gpu, content: &Content, block: &LandBlock) -> Land {
+    pub(super) fn land(&mut self, gpu: &Gpu, reader: &mut Reader, block: &LandBlock) -> Land {
         let region = Arc::clone(&self.region);
         let normals = normals(block, &region.height_table);
         let (mut vertices, mut plain, mut layered) = (Vec::new(), Vec::new(), Vec::new());
@@ -58,12 +59,12 @@ impl Terrain {
         for (x, y) in cells() {
             let words = CORNERS.map(|(dx, dy)| block.word(x + dx, y + dy));
             let (base, overlays) = merge::layers(&region.terrain.tex_merge, words);
-            let mut layers = [self.ground_word(gpu, content, base, &mut unresolved), 0, 0, 0, 0, 0];
+            let mut layers = [self.ground_word(gpu, reader, base, &mut unresolved), 0, 0, 0, 0, 0];
             for (word, &Overlay { terrain_type, mask, quarter_turns }) in
                 layers[1..].iter_mut().zip(&overlays)
             {
-                *word = self.ground_word(gpu, content, terrain_type, &mut unresolved)
-                    | self.masks.layer(gpu, content, mask, &mut unresolved) << 16
+                *word = self.ground_word(gpu, reader, terrain_type, &mut unresolved)
+                    | self.masks.layer(gpu, reader, mask, &mut unresolved) << 16
                     | quarter_turns << 24;
             }
             let first = vertices.len();
@@ -92,7 +93,7 @@ impl Terrain {
     fn ground_word(
         &mut self,
         gpu: &Gpu,
-        content: &Content,
+        reader: &mut Reader,
         terrain_type: u8,
         unresolved: &mut Vec<RecordId>,
     ) -> u32 {
@@ -101,7 +102,7 @@ impl Terrain {
             .find(|(_, texture)| texture.terrain_type == u32::from(terrain_type));
         let (number, tiling) = found.map_or((usize::MAX, 1), |(at, texture)| (at, texture.tiling));
         tiling.clamp(1, 255)
-            | self.grounds.layer(gpu, content, number, unresolved) << 8
+            | self.grounds.layer(gpu, reader, number, unresolved) << 8
             | u32::from(WATER.contains(&terrain_type)) << 26
     }
 }
@@ -130,14 +131,14 @@ fn normals(block: &LandBlock, heights: &[f32]) -> [Vec3; 81] {
 struct Layers {
     view: wgpu::TextureView,
     textures: Vec<RecordId>,
-    /// For each layer that has been filled, the record it lacks, if any.
-    filled: Vec<Option<Result<(), RecordId>>>,
+    /// For each layer that has been filled, the hash of its records and the one it lacks, if any.
+    filled: Vec<Option<(u64, Option<RecordId>)>>,
 }
 
 impl Layers {
-    fn new(gpu: &Gpu, content: &Content, textures: impl Iterator<Item = RecordId>) -> Self {
+    fn new(gpu: &Gpu, reader: &Reader, textures: impl Iterator<Item = RecordId>) -> Self {
         let textures: Vec<_> = textures.take(LAYER_LIMIT).chain([RecordId::NONE]).collect();
-        let first = textures.iter().find_map(|&id| image(content, id).ok());
+        let first = textures.iter().find_map(|&id| image(&mut reader.aside(), id).ok());
         let Image { width, height, .. } = first.unwrap_or_else(Image::unresolved);
         let layers = Some(textures.len() as u32);
         let view = gpu.texture(width.min(SIDE_LIMIT), height.min(SIDE_LIMIT), layers);
@@ -147,24 +148,26 @@ impl Layers {
     fn layer(
         &mut self,
         gpu: &Gpu,
-        content: &Content,
+        reader: &mut Reader,
         number: usize,
         unresolved: &mut Vec<RecordId>,
     ) -> u32 {
         let number = number.min(self.textures.len() - 1);
-        let filled = self.filled[number].get_or_insert_with(|| {
-            let image = image(content, self.textures[number]);
-            let outcome = image.as_ref().map(drop).map_err(|&id| id);
+        let &mut (hash, missing) = self.filled[number].get_or_insert_with(|| {
+            let mut reader = reader.aside();
+            let image = image(&mut reader, self.textures[number]);
+            let missing = image.as_ref().err().and_then(|id| id.some());
             let (image, size) =
                 (image.unwrap_or_else(|_| Image::unresolved()), self.view.texture());
             gpu.upload(&self.view, number as u32, image.resized(size.width(), size.height()));
-            outcome
+            (reader.hash, missing)
         });
-        unresolved.extend(filled.err().filter(|id| !id.is_none() && !unresolved.contains(id)));
+        reader.include(hash);
+        unresolved.extend(missing.filter(|id| !unresolved.contains(id)));
         number as u32
     }
 }
 
-fn image(content: &Content, texture: RecordId) -> Result<Image, RecordId> {
-    Recipe { texture, ..Recipe::default() }.image(content)
+fn image(reader: &mut Reader, texture: RecordId) -> Result<Image, RecordId> {
+    Recipe { texture, ..Recipe::default() }.image(reader)
 }

@@ -1,10 +1,9 @@
 //! From a texture's id to its texels, through palettes and the server's recolouring.
 
-use acreplay_content::{
-    Color, Content, Palette, PixelFormat, RecordId, RenderSurface, SurfaceTexture,
-};
+use acreplay_content::{Color, Palette, PixelFormat, RecordId, RenderSurface, SurfaceTexture};
 
 use super::image::{Image, Texel};
+use super::sources::Reader;
 use crate::gpu::{Gpu, texture_bytes};
 
 /// In a paletted clip map, this many indices at the start are holes.
@@ -25,22 +24,22 @@ pub(crate) struct Recipe {
 
 impl Recipe {
     /// The error is the record that is missing or unusable.
-    pub(super) fn image(&self, content: &Content) -> Result<Image, RecordId> {
+    pub(super) fn image(&self, reader: &mut Reader) -> Result<Image, RecordId> {
         let _span = tracing::debug_span!("decode_texture", id = %self.texture).entered();
-        let texture = content.get::<SurfaceTexture>(self.texture).or(Err(self.texture))?;
+        let texture = reader.get::<SurfaceTexture>(self.texture)?;
         // The sharpest image is often only in the high-resolution file, which few people have.
         let stored = (texture.render_surfaces.iter())
-            .find_map(|&id| content.get::<RenderSurface>(id).ok())
+            .find_map(|&id| reader.get::<RenderSurface>(id).ok())
             .ok_or(texture.render_surfaces.last().copied().unwrap_or(self.texture))?;
         let palette = match stored.format {
-            PixelFormat::P8 | PixelFormat::Index16 => self.colors(content, stored.palette)?,
+            PixelFormat::P8 | PixelFormat::Index16 => self.colors(reader, stored.palette)?,
             _ => Vec::new(),
         };
         Image::decode(&stored, &palette).ok_or(stored.id)
     }
 
-    fn colors(&self, content: &Content, own: RecordId) -> Result<Vec<Texel>, RecordId> {
-        let palette = |id| content.get::<Palette>(id).or(Err(id));
+    fn colors(&self, reader: &mut Reader, own: RecordId) -> Result<Vec<Texel>, RecordId> {
+        let mut palette = |id| reader.get::<Palette>(id);
         let mut colors = palette(self.palette.some().unwrap_or(own))?.colors.clone();
         for &(id, offset, length) in &self.runs {
             let length = if length == 0 { 256 } else { usize::from(length) };

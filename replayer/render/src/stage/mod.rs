@@ -62,7 +62,7 @@ pub(crate) fn plan(assets: &mut Assets, scene: &Scene, options: &Options) -> Pla
     let light = &scene.lighting;
     let casts_shadows = options.profile == Profile::Enhanced && sight.outdoors;
     let mut stage = Stage {
-        lamps: lamps::gather(&assets.content, scene, &sight, view.eye),
+        lamps: lamps::gather(assets.content(), scene, &sight, view.eye),
         shadows: view.shadow_frustum(light.sun).filter(|_| casts_shadows),
         ambient: match sight.outdoors {
             true => light.ambient_color * light.object_ambient_level(),

@@ -1,7 +1,5 @@
 //! One posed mesh: its level of detail, surfaces, light and place in the order.
 
-use std::sync::Arc;
-
 use acreplay_content::{Color, DegradeMode, Frame, RecordId, Surface};
 use acreplay_protocol::Appearance;
 use acreplay_sim::{Material, ObjectKind, Part};
@@ -110,7 +108,7 @@ impl Stage<'_> {
         &mut self,
         thing: &Thing,
         mesh: &Mesh,
-        surfaces: &[Result<Arc<Surface>, RecordId>],
+        surfaces: &[RecordId],
         placed: &Placed,
     ) -> bool {
         let bounds = mesh.bounds.placed(&placed.transform);
@@ -132,10 +130,11 @@ impl Stage<'_> {
         };
         let stand_in = Surface::default();
         for piece in &mesh.pieces {
-            let (surface, paint) = match surfaces.get(piece.slot) {
-                Some(Ok(surface)) => (&**surface, paint(surface, thing.appearance, placed.index)),
-                Some(&Err(id)) => (&stand_in, Paint::Unresolved(id)),
-                None => (&stand_in, Paint::Unresolved(RecordId::NONE)),
+            let id = surfaces.get(piece.slot).copied().unwrap_or_default();
+            let surface = self.assets.surface(id);
+            let (surface, paint) = match &surface {
+                Some(surface) => (&**surface, paint(surface, thing.appearance, placed.index)),
+                None => (&stand_in, Paint::Unresolved(id)),
             };
             let blend = Blend::of(surface, placed.material.translucency);
             if blend.opacity <= 0.0 {

@@ -12,7 +12,7 @@ use super::models::{Placed, Thing, placement};
 use super::placeholders::Placeholder;
 use crate::camera::Bounds;
 use crate::gpu::Depth;
-use crate::{Region, Shown, assets};
+use crate::{Region, Shown};
 
 /// No static or room reaches this many metres from its origin. Culling by origin first spares
 /// loading the meshes of what is behind the camera.
@@ -89,8 +89,7 @@ impl Stage<'_> {
         let shown = Shown { cell: Some(CellId(room.id.0)), ..Shown::region(Region::Object) };
         let placed =
             Placed { transform: placement(corner, room.position, Vec3::ONE), ..Placed::default() };
-        let surfaces = assets::surfaces(&self.assets.content, &room.surfaces);
-        self.add_mesh(&Thing { indoors: true, ..Thing::new(shown) }, &mesh, &surfaces, &placed)
+        self.add_mesh(&Thing { indoors: true, ..Thing::new(shown) }, &mesh, &room.surfaces, &placed)
     }
 
     /// Each sky object in list order, followed by its particles from far to near.

@@ -54,7 +54,29 @@ fn what_was_drawn_before_never_changes_a_picture() {
     });
     let found = found.join().unwrap();
     assert_eq!(found.pixels, expected.pixels);
+    assert_eq!(found.content_hash, expected.content_hash);
     assert!(found.ids == expected.ids);
+}
+
+#[test]
+fn the_content_hash_follows_the_textures_in_the_picture() {
+    let (records, scenes) = places(2);
+    let hash = |repainted: u32| {
+        let (mut records, _) = places(2);
+        for record in &mut records.all {
+            if let Record::RenderSurface(image) = record
+                && image.id.0 == repainted
+            {
+                image.data[0] ^= 1;
+            }
+        }
+        Some(records.renderer()?.draw(&scenes[0], &options(Camera::Follow)).unwrap().content_hash)
+    };
+    let Some(unchanged) = hash(0) else { return };
+    let images = records.all.iter().filter(|record| record.kind() == Kind::RenderSurface);
+    let matters: Vec<_> = images.map(|image| hash(image.key().id.0) != Some(unchanged)).collect();
+    // The corner, side and road masks, three grounds, this place's object and the other's.
+    assert_eq!(matters, [false, true, false, true, true, true, true, false]);
 }
 
 #[test]

@@ -1,0 +1,228 @@
+//! `acreplay render`
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use acreplay_render::{Backend, Camera, Options, Picture, Profile, Renderer, Size};
+use acreplay_replayer::{ContentOrigin, Moment, MomentRange, Replayer};
+use acreplay_sim::{FrameNumber, Scene, Simulation};
+use anyhow::{Context, Result, ensure};
+
+use super::destination::{Format, Reservation, write_png};
+use super::report::{FrameTimes, Report, Tally, milliseconds};
+use crate::output::Output;
+use crate::replay::Flags;
+use crate::{Verdict, print};
+
+const MOST_PICTURES: u64 = 100_000;
+const SHEET_TILES: u64 = 16;
+const SHEET_TILE: Option<Size> = Size::new(480, 270);
+
+/// Draw a frame as a PNG, or a range as numbered PNGs, a contact sheet or a clip
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("when").required(true))]
+#[command(after_help = "Examples:\n  \
+    acreplay render storm.acr --at burst:1+20s -o storm.png\n  \
+    acreplay render storm.acr --range .. --format sheet -o overview.png\n  \
+    acreplay render storm.acr --range 2m..2m5s --every 2 --size 640x360 -o storm.mp4")]
+pub(crate) struct Args {
+    /// The session file
+    session: PathBuf,
+    /// One frame, time or landmark: 1234, 3m10s, teleport:2+5s, end
+    #[arg(long, group = "when", value_name = "MOMENT")]
+    at: Option<Moment>,
+    /// From A up to but not including B
+    #[arg(long, group = "when", value_name = "A..B")]
+    range: Option<MomentRange>,
+    /// A .png, .apng or .mp4 file. A range makes numbered files of a .png name, or in a folder
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+    /// The step through the range, in frames or as a time [default: 1; 16 tiles for a sheet]
+    #[arg(long, conflicts_with = "at", value_name = "STEP", value_parser = step)]
+    every: Option<u64>,
+    /// What to write [default: by the extension]
+    #[arg(long, ignore_case = true)]
+    format: Option<Format>,
+    /// In pixels [default: 1280x720; 480x270 for a sheet's tiles]
+    #[arg(long, value_name = "WxH")]
+    size: Option<Size>,
+    /// The retail rules, or those with multisampling, per-pixel light, shadows and moving water
+    #[arg(long, value_name = "faithful|enhanced", default_value_t)]
+    profile: Profile,
+    /// follow, wide, ground, or [LANDBLOCK:]X,Y,Z,HEADING,PITCH[,FOV] in metres and degrees
+    #[arg(long, default_value_t, allow_hyphen_values = true)]
+    camera: Camera,
+    /// Also write a PNG coloured by what each pixel shows: sky, terrain, water, object or effect
+    #[arg(long, conflicts_with = "range", value_name = "FILE")]
+    ids: Option<PathBuf>,
+    /// auto, vulkan, gl, dx12 or metal
+    #[arg(long, default_value_t)]
+    backend: Backend,
+    /// Replace files that exist
+    #[arg(long)]
+    force: bool,
+    /// Print the report as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    replay: Flags,
+}
+
+fn step(text: &str) -> Result<u64> {
+    let frames = text.parse::<Moment>().ok().and_then(|moment| moment.fixed_frame());
+    let frames = frames.map(|frames| frames.0).filter(|&frames| frames > 0);
+    frames.context("expected at least one frame, as a number (30) or a time (5s)")
+}
+
+pub(super) fn run(args: &Args) -> Result<Verdict> {
+    let started = Instant::now();
+    let format = args.format.map_or_else(|| Format::of(&args.output), Ok)?;
+    let replayer = args.replay.open(&args.session)?;
+    let frames = args.frames(&replayer, format)?;
+    let is_series = format != Format::Png;
+    let place = match args.range.is_some() && !is_series {
+        true => Reservation::numbered(&args.output, &frames, args.force)?,
+        false => Reservation::one_file(&args.output, format, args.force)?,
+    };
+    ensure!(args.ids.as_ref() != Some(&args.output), "--ids and --output name the same file");
+    let ids_output = args.ids.as_ref().map(|path| Output::new(path, args.force)).transpose()?;
+
+    let mut studio = Studio::new(args, &replayer, format)?;
+    let mut replay = replayer.start();
+    let bar = print::progress("Rendering", frames.len() as u64);
+    let mut shot = studio.shoot(replay.run_to(frames[0])?)?;
+    let first_picture_ms = milliseconds(started.elapsed());
+    let series = studio.metadata(describe(&frames), args.camera.to_string(), shot.content_hash);
+    let mut destination = place.open(&frames, studio.options.size, &series)?;
+    for (number, &frame) in frames.iter().enumerate() {
+        if number > 0 {
+            shot = studio.shoot(replay.run_to(frame)?)?;
+        }
+        let metadata =
+            studio.metadata(frame.to_string(), shot.camera.to_string(), shot.content_hash);
+        destination.push(&shot.pixels, &format!("{frame}  {}", frame.clock()), &metadata)?;
+        if let Some((output, ids)) = ids_output.as_ref().zip(shot.ids.as_ref()) {
+            write_png(output.draft(), &ids.false_color(), &metadata)?;
+        }
+        bar.inc(1);
+    }
+    let files = destination.finish(&series)?;
+    ids_output.map(Output::commit).transpose()?;
+    drop(bar);
+
+    let report = Report {
+        files: files.iter().map(|file| file.display().to_string()).collect(),
+        ids_file: args.ids.as_ref().map(|file| file.display().to_string()),
+        format,
+        size: studio.options.size.to_string(),
+        profile: args.profile.to_string(),
+        adapter: studio.renderer.adapter().to_owned(),
+        content: replayer.content_origin().label(),
+        content_caveat: replayer.content_origin().caveat(),
+        origin: replayer.content_origin(),
+        tally: studio.tally,
+        first_picture_ms,
+        // The first picture also compiles shaders and loads everything in view.
+        frame_time_ms: FrameTimes::of(studio.times.split_off(usize::from(frames.len() > 1))),
+    };
+    if args.json { print::json(&report) } else { print::text(&report) }?;
+    Ok(Verdict::Fine)
+}
+
+impl Args {
+    /// At least one.
+    fn frames(&self, replayer: &Replayer, format: Format) -> Result<Vec<FrameNumber>> {
+        if let Some(moment) = &self.at {
+            return Ok(vec![replayer.frame_at(moment)?]);
+        }
+        let range = replayer.frames_in(&self.range.clone().unwrap_or_default())?;
+        let length = range.end.0 - range.start.0;
+        let spread = if format == Format::Sheet { length.div_ceil(SHEET_TILES) } else { 1 };
+        let every = self.every.unwrap_or(spread);
+        let count = length.div_ceil(every);
+        ensure!(
+            count <= MOST_PICTURES,
+            "that is {count} pictures, and the limit is {MOST_PICTURES}; shorten --range or raise \
+             --every"
+        );
+        Ok((0..count).map(|number| FrameNumber(range.start.0 + number * every)).collect())
+    }
+}
+
+/// As `--range` and `--every` would give them.
+fn describe(frames: &[FrameNumber]) -> String {
+    match frames {
+        [first, second, ..] => {
+            let every = second.0 - first.0;
+            format!("{first}..{} every {every}", first.0 + (frames.len() as u64 - 1) * every + 1)
+        }
+        _ => frames.iter().map(ToString::to_string).collect(),
+    }
+}
+
+/// Takes the pictures of one command, and keeps count.
+struct Studio<'a> {
+    replayer: &'a Replayer,
+    renderer: Renderer,
+    options: Options,
+    settings: String,
+    tally: Tally,
+    times: Vec<std::time::Duration>,
+}
+
+impl<'a> Studio<'a> {
+    fn new(args: &Args, replayer: &'a Replayer, format: Format) -> Result<Self> {
+        let mut options = Options::default();
+        let tile = SHEET_TILE.filter(|_| format == Format::Sheet);
+        options.size = args.size.or(tile).unwrap_or_default();
+        (options.profile, options.camera) = (args.profile, args.camera);
+        options.ids = args.ids.is_some();
+        Ok(Self {
+            replayer,
+            renderer: Renderer::new(replayer.content().clone(), args.backend)?,
+            options,
+            settings: serde_json::to_string(replayer.settings())?,
+            tally: Tally::default(),
+            times: Vec::new(),
+        })
+    }
+
+    fn shoot(&mut self, simulation: &Simulation) -> Result<Picture> {
+        let started = Instant::now();
+        let scene = simulation.scene();
+        let mut picture = self.renderer.draw(&scene, &self.options)?;
+        self.times.push(started.elapsed());
+        self.tally.add(scene.frame, &picture);
+        if let Some(caption) = caption(self.replayer.content_origin(), &scene) {
+            picture.pixels.caption(&caption);
+        }
+        // Poses, placements and light come from the records that the simulation read.
+        let hashes = simulation.records().filter_map(|(key, _)| self.replayer.content().hash(key));
+        picture.content_hash = hashes.fold(picture.content_hash, u64::wrapping_add);
+        Ok(picture)
+    }
+
+    fn metadata(&self, frame: String, camera: String, hash: u64) -> Vec<(&'static str, String)> {
+        vec![
+            ("Software", format!("acreplay {}", env!("CARGO_PKG_VERSION"))),
+            ("Frame", frame),
+            ("Camera", camera),
+            ("Profile", self.options.profile.to_string()),
+            ("Settings", self.settings.clone()),
+            ("Content", self.replayer.content_origin().to_string()),
+            ("Content hash", format!("{hash:016x}")),
+            ("Adapter", self.renderer.adapter().to_owned()),
+        ]
+    }
+}
+
+/// What someone who sees only the picture must know.
+fn caption(origin: ContentOrigin, scene: &Scene) -> Option<String> {
+    let content = match origin {
+        ContentOrigin::BuiltInSky => Some("No DATs: built-in sky, placeholder objects."),
+        ContentOrigin::DatsWithoutCells => Some("No cell DAT: no land or rooms."),
+        _ => None,
+    };
+    let place = scene.viewer.is_none().then_some("The player has no position yet.");
+    content.into_iter().chain(place).map(str::to_owned).reduce(|line, more| line + " " + &more)
+}
