@@ -1,0 +1,98 @@
+//! The made-up messages that lead a client from its handshake into the world.
+
+use acreplay_protocol::{Guid, Message, MessageKind, Opcode, WorldName};
+
+pub(crate) const ENTER_WORLD: Opcode = Opcode(0xF657);
+pub(crate) const CHARACTER_LIST: Opcode = Opcode(0xF658);
+const ENTER_WORLD_REQUEST: Opcode = Opcode(0xF7C8);
+const ENTER_WORLD_READY: Opcode = Opcode(0xF7DF);
+const DATA_FILE_CHECK: Opcode = Opcode(0xF7E5);
+const DATA_FILE_CHECK_RESPONSE: Opcode = Opcode(0xF7E6);
+const DATA_FILE_END: Opcode = Opcode(0xF7EA);
+const LOGIN_COMPLETE: Opcode = Opcode(0x00A1);
+const CHARACTER_SLOTS: u32 = 11;
+/// Keeps a name's length within the two bytes that announce it.
+const LONGEST_NAME: usize = 255;
+
+/// Something that the server waits for the client to send.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Answer {
+    DataFilesChecked,
+    CharacterChosen,
+    EnteredWorld,
+    LeftPortalSpace,
+}
+
+impl Answer {
+    pub(crate) fn of(client_message: MessageKind) -> Option<Self> {
+        Some(match client_message {
+            MessageKind::Plain(DATA_FILE_CHECK_RESPONSE) => Self::DataFilesChecked,
+            MessageKind::Plain(ENTER_WORLD_REQUEST) => Self::CharacterChosen,
+            MessageKind::Plain(ENTER_WORLD) => Self::EnteredWorld,
+            MessageKind::Action(LOGIN_COMPLETE) => Self::LeftPortalSpace,
+            _ => return None,
+        })
+    }
+}
+
+/// Whether a recorded server message belongs to the login or the character screen, or would throw
+/// the client out.
+pub(crate) fn is_made_up_instead(opcode: Opcode) -> bool {
+    matches!(opcode.0, 0xF643 | 0xF655..=0xF659 | 0xF7C1 | 0xF7DC | 0xF7DF | 0xF7E1..=0xF7EA)
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Character {
+    pub(crate) guid: Guid,
+    pub(crate) name: String,
+}
+
+impl Character {
+    pub(crate) fn list(&self, account: &[u8]) -> Vec<u8> {
+        let (name, _, _) = encoding_rs::WINDOWS_1252.encode(&self.name);
+        let (characters, deletion_time, deleted_characters) = (1, 0, 0);
+        let (uses_turbine_chat, has_expansion) = (1, 1);
+        [
+            words(&[CHARACTER_LIST.0, 0, characters, self.guid.0]),
+            string(&name),
+            words(&[deletion_time, deleted_characters, CHARACTER_SLOTS]),
+            string(account),
+            words(&[uses_turbine_chat, has_expansion]),
+        ]
+        .concat()
+    }
+}
+
+pub(crate) fn data_file_check() -> Vec<u8> {
+    words(&[DATA_FILE_CHECK.0, 1, 1, 1, 2, 0, 1])
+}
+
+pub(crate) fn data_file_end() -> Vec<u8> {
+    words(&[DATA_FILE_END.0])
+}
+
+pub(crate) fn world_name() -> Vec<u8> {
+    Message::WorldName(WorldName { players: 1, limit: 1, name: "acreplay".to_owned() }).encode()
+}
+
+pub(crate) fn enter_world_ready() -> Vec<u8> {
+    words(&[ENTER_WORLD_READY.0])
+}
+
+/// The account in the body of a LoginRequest, without the secret that launchers append to it.
+pub(crate) fn account(login: &[u8]) -> Option<&[u8]> {
+    const OFFSET: usize = 24;
+    let (length, text) = login.get(OFFSET..)?.split_first_chunk()?;
+    text.get(..u16::from_le_bytes(*length).into())?.split(|byte| *byte == b':').next()
+}
+
+fn words(words: &[u32]) -> Vec<u8> {
+    words.iter().flat_map(|word| word.to_le_bytes()).collect()
+}
+
+fn string(text: &[u8]) -> Vec<u8> {
+    let text = &text[..text.len().min(LONGEST_NAME)];
+    let mut bytes = [&(text.len() as u16).to_le_bytes(), text].concat();
+    bytes.resize(bytes.len().next_multiple_of(4), 0);
+    bytes
+}

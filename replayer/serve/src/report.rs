@@ -1,0 +1,70 @@
+//! How far a performance has come, and how it ended.
+
+use std::fmt;
+use std::net::SocketAddr;
+
+use acreplay_sim::FrameNumber;
+use serde::Serialize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stage {
+    Listening,
+    LoggingIn,
+    Playing,
+    /// For the client to leave portal space, or to choose its character again.
+    Waiting,
+    Paused,
+    /// Everything is sent, and the client may still ask for it again.
+    Finishing,
+    Ended(Ending),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Ending {
+    Played,
+    Stopped,
+    ClientLeft,
+    ClientSilent,
+    LoginLimit,
+    TimeLimit,
+}
+
+impl fmt::Display for Ending {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Played => "played to the end",
+            Self::Stopped => "stopped",
+            Self::ClientLeft => "the client left",
+            Self::ClientSilent => "the client fell silent",
+            Self::LoginLimit => "no client entered the world in time",
+            Self::TimeLimit => "the time limit passed",
+        })
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// `None` while it goes on.
+    pub ending: Option<Ending>,
+    /// The address that completed the handshake.
+    pub client: Option<SocketAddr>,
+    /// The client chose its character and entered the world.
+    pub logged_in: bool,
+    /// The latest frame of the session that was reached.
+    pub frame: FrameNumber,
+    pub messages: u64,
+    /// Sent to the client, with acknowledgements and resends.
+    pub packets: u64,
+    pub resent: u64,
+    /// Asked for again when they were no longer kept.
+    pub resends_refused: u64,
+    pub waits_timed_out: u64,
+    /// In the client's packets.
+    pub bad_checksums: u64,
+    /// Datagrams that were neither from the client nor part of a handshake.
+    pub ignored: u64,
+}
