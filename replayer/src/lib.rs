@@ -7,6 +7,7 @@ mod bursts;
 mod choices;
 mod dispatch;
 mod error;
+pub mod index;
 mod moment;
 mod pack;
 mod replay;
@@ -15,6 +16,7 @@ mod run;
 mod stored;
 mod summary;
 mod traffic;
+pub mod why;
 
 pub use bursts::{Burst, BurstFinder};
 pub use choices::{Choices, ContentChoice, ContentOrigin};

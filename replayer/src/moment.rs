@@ -92,12 +92,10 @@ pub enum MomentError {
     RangeSyntax(String),
     #[error("there is no {landmark}:{number}; the session has {count} of those")]
     NoSuchLandmark { landmark: Landmark, number: usize, count: usize },
-    #[error("{0} is before the session begins")]
-    BeforeStart(String),
-    #[error("{moment} is frame {frame}, and the session has {frames} frames, counted from 0")]
-    AfterEnd { moment: String, frame: u64, frames: u64 },
+    #[error("{moment} is frame {frame}, and the session has frames {}..{}", .window.start, .window.end)]
+    Outside { moment: String, frame: i128, window: Range<FrameNumber> },
     #[error("frames {0}..{1} are an empty range; it includes its start and not its end")]
-    Empty(u64, u64),
+    Empty(FrameNumber, i128),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -110,6 +108,7 @@ pub struct Moment {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Anchor {
+    Origin,
     Start,
     End,
     Landmark(Landmark, usize),
@@ -127,7 +126,7 @@ fn parse_anchor(text: &str) -> Option<(Anchor, i128)> {
         return match text.trim() {
             "start" => Some((Anchor::Start, 0)),
             "end" => Some((Anchor::End, 0)),
-            frames => Some((Anchor::Start, parse_frames(frames)?)),
+            frames => Some((Anchor::Origin, parse_frames(frames)?)),
         };
     };
     let landmark = Landmark::ALL.iter().find(|landmark| landmark.to_string() == name.trim())?;
@@ -155,7 +154,7 @@ impl FromStr for Moment {
 
 impl From<FrameNumber> for Moment {
     fn from(frame: FrameNumber) -> Self {
-        Self { text: frame.to_string(), anchor: Anchor::Start, offset: frame.0.into() }
+        Self { text: frame.to_string(), anchor: Anchor::Origin, offset: frame.0.into() }
     }
 }
 
@@ -172,21 +171,29 @@ impl Moment {
 
     /// Its frame, if that is the same in every session.
     pub fn fixed_frame(&self) -> Option<FrameNumber> {
-        self.offset.try_into().ok().filter(|_| self.anchor == Anchor::Start).map(FrameNumber)
+        self.offset.try_into().ok().filter(|_| self.anchor == Anchor::Origin).map(FrameNumber)
     }
 
-    /// One of a session's `frames`. `end` is the last of them.
-    pub fn resolve(&self, landmarks: &Landmarks, frames: u64) -> Result<FrameNumber, MomentError> {
-        let frame = self.locate(landmarks, frames.saturating_sub(1))?;
-        if frame >= frames {
-            return Err(MomentError::AfterEnd { moment: self.text.clone(), frame, frames });
-        }
-        Ok(FrameNumber(frame))
+    /// A frame of a session's `window`. `start` is the first of those and `end` the last.
+    pub fn resolve(
+        &self,
+        landmarks: &Landmarks,
+        window: &Range<FrameNumber>,
+    ) -> Result<FrameNumber, MomentError> {
+        let frame = self.locate(landmarks, window.start.0, window.end.0.saturating_sub(1))?;
+        let inside =
+            u64::try_from(frame).ok().map(FrameNumber).filter(|frame| window.contains(frame));
+        inside.ok_or_else(|| MomentError::Outside {
+            moment: self.text.clone(),
+            frame,
+            window: window.clone(),
+        })
     }
 
-    fn locate(&self, landmarks: &Landmarks, end: u64) -> Result<u64, MomentError> {
+    fn locate(&self, landmarks: &Landmarks, start: u64, end: u64) -> Result<i128, MomentError> {
         let anchor = match self.anchor {
-            Anchor::Start => 0,
+            Anchor::Origin => 0,
+            Anchor::Start => start,
             Anchor::End => end,
             Anchor::Landmark(landmark, number) => {
                 let frames = landmarks.frames(landmark);
@@ -194,8 +201,7 @@ impl Moment {
                 frames.get(number - 1).ok_or(missing)?.0
             }
         };
-        let frame = (i128::from(anchor) + self.offset).min(u64::MAX.into());
-        frame.try_into().map_err(|_| MomentError::BeforeStart(self.text.clone()))
+        Ok(i128::from(anchor) + self.offset)
     }
 }
 
@@ -230,19 +236,23 @@ impl MomentRange {
         self.start.iter().chain(&self.end).any(Moment::needs_landmarks)
     }
 
-    /// At least one of a session's `frames`. As the end of a range, `end` is after the last.
+    /// At least one frame of a session's `window`, at whose end the range is cut off. As the end of
+    /// a range, `end` is after the last frame.
     pub fn resolve(
         &self,
         landmarks: &Landmarks,
-        frames: u64,
+        window: &Range<FrameNumber>,
     ) -> Result<Range<FrameNumber>, MomentError> {
         let start =
-            self.start.as_ref().map_or(Ok(FrameNumber(0)), |it| it.resolve(landmarks, frames))?;
-        let end =
-            self.end.as_ref().map_or(Ok(frames), |it| it.locate(landmarks, frames))?.min(frames);
-        if start.0 >= end {
-            return Err(MomentError::Empty(start.0, end));
+            self.start.as_ref().map_or(Ok(window.start), |it| it.resolve(landmarks, window))?;
+        let last = i128::from(window.end.0);
+        let end = self
+            .end
+            .as_ref()
+            .map_or(Ok(last), |it| it.locate(landmarks, window.start.0, window.end.0))?;
+        if end <= start.0.into() {
+            return Err(MomentError::Empty(start, end));
         }
-        Ok(start..FrameNumber(end))
+        Ok(start..FrameNumber(end.min(last) as u64))
     }
 }

@@ -22,7 +22,7 @@ pub struct Replayer {
     origin: ContentOrigin,
     /// Before frame 0.
     fresh: Simulation,
-    frames: u64,
+    window: Range<FrameNumber>,
     landmarks: Arc<OnceLock<Landmarks>>,
 }
 
@@ -46,14 +46,10 @@ impl Replayer {
         let stored = newest.as_ref().map(|run| settings_of(&session, run)).transpose()?;
         let (content, origin) = choices.open_content(&session, facts.source, newest.as_ref())?;
         let fresh = Simulation::new(content.clone(), choices.over(stored.unwrap_or_default()))?;
-        Ok(Self {
-            session,
-            content,
-            origin,
-            fresh,
-            frames: facts.frames(),
-            landmarks: Arc::default(),
-        })
+        let frames = facts.frames();
+        let window = facts.window.unwrap_or(0..frames);
+        let window = FrameNumber(window.start.min(frames))..FrameNumber(window.end.min(frames));
+        Ok(Self { session, content, origin, fresh, window, landmarks: Arc::default() })
     }
 
     pub fn session(&self) -> &Session {
@@ -74,7 +70,13 @@ impl Replayer {
 
     /// As the session was when it was opened.
     pub fn frames(&self) -> u64 {
-        self.frames
+        self.window.end.0
+    }
+
+    /// The frames to show and count: all of them, unless the session is a trim. The frames before a
+    /// trim's window are simulated all the same, to build up its state.
+    pub fn window(&self) -> Range<FrameNumber> {
+        self.window.clone()
     }
 
     /// A simulation that has not yet had its first frame.
@@ -83,19 +85,19 @@ impl Replayer {
     }
 
     pub fn start(&self) -> Replay {
-        Replay::new(self.simulation(), Traffic::new(&self.session), self.frames)
+        Replay::new(self.simulation(), Traffic::new(&self.session), self.frames())
     }
 
     /// A frame of the session. The first landmark asked for costs one replay.
     pub fn frame_at(&self, moment: &Moment) -> Result<FrameNumber> {
         let landmarks = self.landmarks(moment.needs_landmarks())?;
-        moment.resolve(landmarks, self.frames).map_err(|cause| self.bad_moment(cause))
+        moment.resolve(landmarks, &self.window).map_err(|cause| self.bad_moment(cause))
     }
 
     /// At least one frame. A range that ends after the session is cut there.
     pub fn frames_in(&self, range: &MomentRange) -> Result<Range<FrameNumber>> {
         let landmarks = self.landmarks(range.needs_landmarks())?;
-        range.resolve(landmarks, self.frames).map_err(|cause| self.bad_moment(cause))
+        range.resolve(landmarks, &self.window).map_err(|cause| self.bad_moment(cause))
     }
 
     fn bad_moment(&self, cause: MomentError) -> Error {

@@ -37,10 +37,10 @@ pub(crate) struct Args {
 
 pub(super) fn run(args: &Args) -> Result<Verdict> {
     let replayer = args.replay.open(&args.session)?;
-    let range = args.range.as_ref().map(|range| replayer.frames_in(range)).transpose()?;
+    let range = replayer.frames_in(&args.range.clone().unwrap_or_default())?;
     let wanted = |event: &&Event| {
         let named = |kind: &String| kind.eq_ignore_ascii_case(event.kind.name());
-        range.as_ref().is_none_or(|range| range.contains(&event.frame))
+        range.contains(&event.frame)
             && (args.kind.is_empty() || args.kind.iter().any(named))
             && args.owner.is_none_or(|owner| event.kind.owner() == Some(owner))
     };
@@ -52,7 +52,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         ))?;
     }
     let mut replay = replayer.start();
-    while range.as_ref().is_none_or(|range| replay.simulation().frames() < range.end.0)
+    while replay.simulation().frames() < range.end.0
         && let Some(events) = replay.step()?
     {
         for event in events.iter().filter(wanted) {

@@ -4,10 +4,14 @@
 #![allow(clippy::unwrap_used, clippy::panic)]
 
 mod capture;
+mod check;
+mod compare;
 mod content;
+mod inspect;
 mod live;
 mod picture;
 mod replay;
 mod sandbox;
 mod serve;
 mod session;
+mod workbench;

@@ -1,0 +1,1 @@
+//! Expectations for fixtures.

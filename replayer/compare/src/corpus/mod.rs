@@ -1,0 +1,1 @@
+//! Reference images from the original client.

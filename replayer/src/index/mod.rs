@@ -1,0 +1,1 @@
+//! A whole session in memory, for seeking.

@@ -1,0 +1,12 @@
+//! Commands that explain, export and query a session.
+
+use crate::Verdict;
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {}
+
+impl Command {
+    pub(crate) fn run(self) -> anyhow::Result<Verdict> {
+        match self {}
+    }
+}

@@ -1,0 +1,1 @@
+//! Commands that hold fixtures and reference images to what is expected.

@@ -1,0 +1,1 @@
+//! Commands that find where two runs part.

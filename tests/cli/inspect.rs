@@ -1,0 +1,1 @@
+//! Commands that explain, export and query a session.

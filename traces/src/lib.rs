@@ -1,0 +1,1 @@
+//! Chrome traces, tables and SQL.
