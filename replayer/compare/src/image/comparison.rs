@@ -1,0 +1,143 @@
+//! Counting the pixels that have moved.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Image, NotComparable, Regions, conditions, steps};
+
+/// A region fails when more than `share` of its pixels move by more than `step`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Tolerance {
+    /// Out of 255, in any one of red, green and blue.
+    pub step: u8,
+    /// From 0 to 1.
+    pub share: f64,
+}
+
+impl Default for Tolerance {
+    /// Mesa's software driver moves pixels by up to 4 from one generation of CPU to another.
+    fn default() -> Self {
+        Self { step: 4, share: 0.001 }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct RegionChange {
+    pub region: String,
+    pub pixels: u64,
+    /// Those that moved by more than the tolerated step.
+    pub beyond: u64,
+    /// `beyond` over `pixels`.
+    pub share: f64,
+    pub largest_step: u8,
+    pub passes: bool,
+}
+
+impl fmt::Display for RegionChange {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { region, pixels, beyond, largest_step, .. } = self;
+        let percent = self.share * 100.0;
+        write!(f, "{region}: {percent:.2}% ({beyond} of {pixels} pixels, by up to {largest_step})")
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Comparison {
+    /// Those that have any pixel.
+    pub regions: Vec<RegionChange>,
+}
+
+impl Comparison {
+    pub fn passes(&self) -> bool {
+        self.regions.iter().all(|region| region.passes)
+    }
+
+    /// The failing region with the largest share.
+    pub fn worst(&self) -> Option<&RegionChange> {
+        self.regions.iter().filter(|it| !it.passes).max_by(|a, b| a.share.total_cmp(&b.share))
+    }
+
+    pub fn region(&self, name: &str) -> Option<&RegionChange> {
+        self.regions.iter().find(|it| it.region == name)
+    }
+}
+
+/// By the regions that the pictures carry, or else as one region called `picture`.
+pub fn compare(
+    before: &Image,
+    after: &Image,
+    tolerance: Tolerance,
+) -> Result<Comparison, NotComparable> {
+    compare_in(before, after, &Regions::of_pair(before, after), tolerance)
+}
+
+pub fn compare_in(
+    before: &Image,
+    after: &Image,
+    regions: &Regions,
+    tolerance: Tolerance,
+) -> Result<Comparison, NotComparable> {
+    let _span = tracing::info_span!("compare pictures").entered();
+    conditions::check(before, after)?;
+    if regions.size != before.size {
+        let difference =
+            format!("the regions are {} and the size is {}", regions.size, before.size);
+        return Err(NotComparable { differences: vec![difference] });
+    }
+    let mut counts = vec![(0, 0, 0); regions.names.len()];
+    for (step, &number) in steps(before, after).zip(&regions.numbers) {
+        if let Some((pixels, beyond, largest_step)) = counts.get_mut(usize::from(number)) {
+            *pixels += 1;
+            *beyond += u64::from(step > tolerance.step);
+            *largest_step = step.max(*largest_step);
+        }
+    }
+    let change = |(name, (pixels, beyond, largest_step)): (&String, (u64, u64, u8))| {
+        let share = beyond as f64 / pixels as f64;
+        let (region, passes) = (name.clone(), share <= tolerance.share);
+        (pixels > 0).then_some(RegionChange { region, pixels, beyond, share, largest_step, passes })
+    };
+    Ok(Comparison { regions: regions.names.iter().zip(counts).filter_map(change).collect() })
+}
+
+/// The comparisons of a series of pictures, each under its frame or file name. Every picture must
+/// pass: an average would hide a flash of one frame.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Sequence(Vec<(String, Comparison)>);
+
+impl Sequence {
+    pub fn push(&mut self, name: impl Into<String>, comparison: Comparison) {
+        self.0.push((name.into(), comparison));
+    }
+
+    pub fn pictures(&self) -> &[(String, Comparison)] {
+        &self.0
+    }
+
+    pub fn passes(&self) -> bool {
+        self.failures().next().is_none()
+    }
+
+    /// In order, each failing picture with its worst region.
+    pub fn failures(&self) -> impl Iterator<Item = (&str, &RegionChange)> {
+        self.0.iter().filter_map(|(name, comparison)| Some((name.as_str(), comparison.worst()?)))
+    }
+
+    /// For each region, the picture in which it moved the most.
+    pub fn worst_by_region(&self) -> Vec<(&str, &RegionChange)> {
+        let mut worst: Vec<(&str, &RegionChange)> = Vec::new();
+        for (name, comparison) in &self.0 {
+            for change in &comparison.regions {
+                match worst.iter_mut().find(|(_, it)| it.region == change.region) {
+                    Some(so_far) if so_far.1.share < change.share => *so_far = (name, change),
+                    Some(_) => {}
+                    None => worst.push((name, change)),
+                }
+            }
+        }
+        worst
+    }
+}

@@ -1,0 +1,146 @@
+//! The parts of a picture that are judged each on its own.
+
+use std::fmt;
+
+use acreplay_render::{IdBuffer, Region, Size};
+
+use super::{Image, positions};
+
+/// In the order of their digits in a PNG, which is also from the back to the front.
+const SHOWN: [(Region, &str); 5] = [
+    (Region::Sky, "sky"),
+    (Region::Terrain, "terrain"),
+    (Region::Water, "water"),
+    (Region::Object, "object"),
+    (Region::Effect, "effect"),
+];
+/// The number of a pixel that is not compared.
+const IGNORED: u8 = u8::MAX;
+const MOST_AREAS: usize = 200;
+
+/// Gives each pixel of a picture one named region, or none.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Regions {
+    pub(super) size: Size,
+    pub(super) names: Vec<String>,
+    /// For each pixel, an index into `names` or else [`IGNORED`].
+    pub(super) numbers: Vec<u8>,
+}
+
+/// A part of a picture that a user marks out.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Area {
+    /// In pixels from the top left.
+    Rectangle { x: u32, y: u32, width: u32, height: u32 },
+    /// The pixels that are lighter than mid grey in a picture of the same size.
+    Mask(Image),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum AreaError {
+    #[error("the mask of {name} is {mask}, and the picture is {picture}")]
+    MaskSize { name: String, mask: Size, picture: Size },
+    #[error("{name} covers no pixel of a {picture} picture")]
+    Empty { name: String, picture: Size },
+    #[error("there are over {MOST_AREAS} regions")]
+    TooMany,
+}
+
+impl Regions {
+    /// The names that [`Image::regions`] uses.
+    pub const SHOWN: [&str; 5] = [SHOWN[0].1, SHOWN[1].1, SHOWN[2].1, SHOWN[3].1, SHOWN[4].1];
+
+    /// One region of that name.
+    pub fn whole(size: Size, name: &str) -> Self {
+        let numbers = vec![0; size.width() as usize * size.height() as usize];
+        Self { size, names: vec![name.to_owned()], numbers }
+    }
+
+    /// Gives an area to the region of that name, taking it from those that had it.
+    pub fn mark(&mut self, name: &str, area: &Area) -> Result<(), AreaError> {
+        let number = self.names.iter().position(|it| it == name).unwrap_or(self.names.len());
+        if number > MOST_AREAS {
+            return Err(AreaError::TooMany);
+        }
+        self.paint(&format!("region {name:?}"), area, number as u8)?;
+        self.names.extend((number == self.names.len()).then(|| name.to_owned()));
+        Ok(())
+    }
+
+    /// Leaves an area out of the comparison.
+    pub fn ignore(&mut self, area: &Area) -> Result<(), AreaError> {
+        self.paint("an ignored area", area, IGNORED)
+    }
+
+    fn paint(&mut self, name: &str, area: &Area, number: u8) -> Result<(), AreaError> {
+        let (name, picture) = (name.to_owned(), self.size);
+        let covered: Vec<bool> = match *area {
+            Area::Rectangle { x, y, width, height } => {
+                let (across, down) = (x..x.saturating_add(width), y..y.saturating_add(height));
+                positions(picture).map(|(x, y)| across.contains(&x) && down.contains(&y)).collect()
+            }
+            Area::Mask(ref mask) if mask.size != picture => {
+                return Err(AreaError::MaskSize { name, mask: mask.size, picture });
+            }
+            Area::Mask(ref mask) => {
+                let is_light =
+                    |pixel: &[u8; 3]| pixel.map(u32::from).iter().sum::<u32>() >= 3 * 128;
+                mask.pixels.iter().map(is_light).collect()
+            }
+        };
+        if !covered.contains(&true) {
+            return Err(AreaError::Empty { name, picture });
+        }
+        for (pixel, _) in self.numbers.iter_mut().zip(covered).filter(|(_, covered)| *covered) {
+            *pixel = number;
+        }
+        Ok(())
+    }
+
+    pub(super) fn shown(ids: &IdBuffer, size: Size) -> Self {
+        let number = |(x, y)| {
+            let region = ids.at(x, y).map(|shown| shown.region);
+            SHOWN.iter().position(|(known, _)| Some(*known) == region).unwrap_or(0) as u8
+        };
+        Self::of_shown(size, positions(size).map(number).collect())
+    }
+
+    fn of_shown(size: Size, numbers: Vec<u8>) -> Self {
+        Self { size, names: Self::SHOWN.map(str::to_owned).into(), numbers }
+    }
+
+    /// What two pictures of one size show. A pixel goes to the nearer of its two regions, so a lost
+    /// effect is charged to the effects and not to the sky behind it.
+    pub fn of_pair(before: &Image, after: &Image) -> Self {
+        match (before.regions(), after.regions()) {
+            (Some(a), Some(b)) => {
+                let nearer = a.numbers.iter().zip(&b.numbers).map(|(a, b)| *a.max(b));
+                Self::of_shown(a.size, nearer.collect())
+            }
+            (Some(only), None) | (None, Some(only)) => only.clone(),
+            (None, None) => Self::whole(before.size, "picture"),
+        }
+    }
+
+    pub(super) fn digits(&self) -> String {
+        self.numbers.iter().map(|number| char::from(b'0' + number)).collect()
+    }
+
+    pub(super) fn from_digits(digits: &str, size: Size) -> Option<Self> {
+        let number = |digit: char| Some(digit.to_digit(SHOWN.len() as u32)? as u8);
+        let numbers: Vec<u8> = digits.chars().map(number).collect::<Option<_>>()?;
+        let is_whole = numbers.len() == size.width() as usize * size.height() as usize;
+        is_whole.then(|| Self::of_shown(size, numbers))
+    }
+
+    pub(super) fn is_ignored(&self, pixel: usize) -> bool {
+        self.numbers.get(pixel) == Some(&IGNORED)
+    }
+}
+
+impl fmt::Debug for Regions {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Regions({}, {:?})", self.size, self.names)
+    }
+}
