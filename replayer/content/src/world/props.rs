@@ -15,7 +15,7 @@ use crate::{Color, Frame, Light, Pose, RecordId, Setup};
 
 const OPEN: u32 = 0x4000_000B;
 const CLOSED: u32 = 0x4000_000C;
-const FIRELIGHT: u32 = 0xFFB468;
+const FIRELIGHT: u32 = 0xFFA050;
 
 pub(super) fn add(catalog: &mut Catalog) {
     // What a Setup of one part has: its height and radius, its script, and its light's colour and reach.
@@ -49,8 +49,9 @@ pub(super) fn add(catalog: &mut Catalog) {
 }
 
 pub(super) fn lamp(height: f32, colour: u32, falloff: f32) -> Light {
-    let frame = Frame::at(Vec3::Z * height);
-    Light { frame, color: Color::rgb(colour), intensity: 2.0, falloff, cone: 0.0 }
+    // A little above the flame, which takes a torch's light off the wall that it leans from.
+    let frame = Frame::at(Vec3::Z * (height + 0.6));
+    Light { frame, color: Color::rgb(colour), intensity: 1.25, falloff, cone: 0.0 }
 }
 
 /// A Setup and its motion table, for a fixed part and one that `swing` places from 0, shut, to 1.
@@ -138,7 +139,9 @@ pub(super) fn barrel(mesh: &mut Mesh) {
     }
 }
 
+/// The swirl is added light, so by day it needs something dark behind it.
 fn portal(mesh: &mut Mesh) {
+    mesh.with(Material::Rift).two_sided().picture(Vec3::Z * 1.7, Vec3::X * 1.9, Vec3::Z * 2.1);
     mesh.with(Material::VioletSigil).picture(Vec3::Z * 0.1, Vec3::X * 1.7, Vec3::Y * 1.7);
 }
 

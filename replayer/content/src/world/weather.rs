@@ -37,21 +37,20 @@ pub(super) fn add(catalog: &mut Catalog) -> Weather {
     let flash = sprite(Material::ColdHalo, vec2(1700.0, 800.0), DegradeMode::FaceCamera);
     let shimmer = sprite(Material::GreenOrb, Vec2::splat(2600.0), DegradeMode::FaceCamera);
 
-    // Particles cannot fade in, so these grow from nothing instead.
+    // Particles cannot fade in, so these start faint and small.
     let cloud = |sprite, lifespan: f64| {
         let emitter = Emitter::every(lifespan / 1.3, sprite, lifespan).starting_with(1);
-        emitter.drifting(WIND).spread(Vec3::Z, 0.0, 200.0).scale(0.1, 2.2)
+        emitter.drifting(WIND).spread(Vec3::Z, 0.0, 200.0).scale(0.6, 2.0).fade(0.55, 0.0)
     };
     let mist = ring(catalog.script(names::MIST), 15, 1250.0, 230.0, |share| {
-        cloud(scud, mix(50.0, 90.0, share).into()).fade(0.7, 0.0)
+        cloud(scud, mix(50.0, 90.0, share).into()).fade(0.4, 0.0)
     });
     let mist = mist.finish();
     let squall = ring(catalog.script(names::SQUALL), 15, 1100.0, 330.0, |share| {
         cloud(scud, mix(30.0, 55.0, share).into())
     });
-    let squall = ring(squall, 12, 1300.0, 170.0, |share| {
-        cloud(shower, mix(25.0, 45.0, share).into()).fade(0.8, 0.0)
-    });
+    let squall =
+        ring(squall, 12, 1300.0, 170.0, |share| cloud(shower, mix(25.0, 45.0, share).into()));
     let squall = squall.finish();
     let lightning = ring(catalog.script(names::LIGHTNING), 12, 1400.0, 290.0, |share| {
         let emitter = Emitter::every(mix(6.0, 15.0, share).into(), bolt, 0.55);

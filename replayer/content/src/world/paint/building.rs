@@ -134,6 +134,6 @@ pub(in crate::world) fn crystal(at: Vec2) -> Vec4 {
 
 /// Dark stone with embers in its cracks.
 pub(in crate::world) fn cinder(at: Vec2) -> Vec4 {
-    let crust = mottle(0x403A3C, 0x6C625E, fractal(at, 8, 3, 67));
+    let crust = mottle(0x302C30, 0x585050, fractal(at, 8, 3, 67));
     opaque(crust.lerp(rgb(0xFF8A28), ease(0.09, 0.02, pebble(at, 4, 68).edge)))
 }

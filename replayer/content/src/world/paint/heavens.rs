@@ -121,7 +121,7 @@ pub(in crate::world) fn aurora(at: Vec2) -> Vec4 {
 
 /// A forked bolt under the cloud that it lights.
 pub(in crate::world) fn lightning(at: Vec2) -> Vec4 {
-    let wander = |seed| (fractal(vec2(0.0, at.y), 4, 5, seed) - 0.5) * 0.55;
+    let wander = |seed| (fractal(vec2(0.0, at.y), 4, 5, seed) - 0.5) * 0.36;
     let trunk = 0.5 + wander(90);
     let mut light = 0.0;
     for (from, to, lean, seed) in
@@ -130,7 +130,7 @@ pub(in crate::world) fn lightning(at: Vec2) -> Vec4 {
         let run = at.y - from;
         let stray = if seed == 0 { 0.0 } else { lean * run + wander(seed) * ease(0.0, 0.1, run) };
         let away = at.x - trunk - stray;
-        let stroke = bell(away, 0.011) + 0.22 * bell(away, 0.07);
+        let stroke = bell(away, 0.008) + 0.22 * bell(away, 0.07);
         light += stroke * ease(-0.04, 0.02, run) * ease(to, mix(from, to, 0.6), at.y);
     }
     let cloud = bell(at.x - 0.5, 0.26) * bell(at.y - 0.17, 0.08) * fractal(at, 8, 3, 79);

@@ -49,6 +49,10 @@ pub(in crate::world) fn vortex(at: Vec2) -> Vec4 {
     colour.extend(mix(0.25, 1.0, (arms * arms).max(bell(out, 0.25))) * ease(1.0, 0.6, out))
 }
 
+pub(in crate::world) fn rift(at: Vec2) -> Vec4 {
+    gradient(&[(0.3, 0x180430), (1.0, 0x6028C0)], radius(at)).extend(ease(1.0, 0.55, radius(at)))
+}
+
 /// A tongue of fire, black at its edges so that it can be added without alpha.
 pub(in crate::world) fn flame(at: Vec2) -> Vec4 {
     let taper = vec2((at.x - 0.5) * mix(4.2, 1.6, at.y), (at.y - 0.55) * 2.2);

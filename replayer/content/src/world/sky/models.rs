@@ -96,7 +96,7 @@ fn aurora(mesh: &mut Mesh) {
     {
         mesh.sheet(48, 2, |s, t| {
             let arch = sinf(s * PI).max(0.0).sqrt();
-            let hem = hem * mix(0.3, 1.0, arch) + 2.6 * sinf(s * 13.0 + phase) * arch;
+            let hem = mix(-3.0, hem, arch) + 2.6 * sinf(s * 13.0 + phase) * arch;
             let turns = mix(from, to, s) + 0.013 * sinf(s * 27.0 + phase);
             let out = toward(turns, hem + tall * t * mix(0.01, 1.0, arch));
             Corner { position: out * RADIUS, normal: -out, uv: vec2(s * 3.0 + phase, 1.0 - t) }
