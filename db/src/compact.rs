@@ -8,7 +8,7 @@ use crate::chunk::{self, NO_RUN};
 use crate::codec::{ClockSyncs, Codec, Datagrams};
 use crate::error::{Attempt, in_file};
 use crate::stream::{Cursor, Packing, Pending};
-use crate::{Result, facts, file};
+use crate::{Outcome, Result, facts, file};
 
 /// Marks the session finished, makes it one file, and compresses its traffic as hard as is useful.
 /// A session that is damaged or still being recorded is refused.
@@ -22,6 +22,12 @@ pub fn compact(path: impl AsRef<Path>, mut progress: impl FnMut(u64)) -> Result<
         repack(&db, Packing::SMALL, &mut progress)?;
         facts::mark_finished(&db, None)
     })
+}
+
+/// Gives a finished session the outcome that a crash kept its recorder from writing.
+pub fn set_outcome(path: impl AsRef<Path>, outcome: &Outcome) -> Result<()> {
+    let path = path.as_ref();
+    in_file(path, || facts::mark_finished(&file::open_to_extend(path)?, Some(outcome)))
 }
 
 pub(crate) fn repack(

@@ -18,7 +18,7 @@ mod traffic;
 mod verify;
 mod writer;
 
-pub use compact::compact;
+pub use compact::{compact, set_outcome};
 pub use error::{Error, ErrorKind, Result};
 pub use facts::{BySender, Checksums, Facts, NewSession, Outcome, Source, Totals};
 pub use file::{FORMAT_VERSION, remove_side_files};

@@ -1,10 +1,14 @@
 //! Turns game traffic into sessions.
 //!
 //! Every datagram, whatever its source, reaches a session through a [`Recorder`], which keeps
-//! credentials off the disk. [`import`] feeds one from capture files.
+//! credentials off the disk. [`import`] feeds one from capture files, and a [`Proxy`] from a live game.
+//!
+//! What another client says it did becomes an observed run: through an [`Observer`] while it runs,
+//! or through [`Logs`] afterwards.
 
 mod import;
 mod observe;
+mod proxy;
 mod recorder;
 mod redact;
 mod udp;
@@ -12,6 +16,7 @@ mod udp;
 pub use import::{
     ClientAddress, ClientSeen, Contents, ImportError, ImportOptions, ImportReport, import,
 };
-pub use observe::{Observer, ProbeListener};
-pub use recorder::{Recorder, route_of};
+pub use observe::{Alignment, LogError, LogKind, Logs, Observer, ProbeListener, cdb_script};
+pub use proxy::{Proxy, ProxyError, ProxyStatus, Recorded, Recording};
+pub use recorder::{Recorder, recount, route_of};
 pub use udp::bind_port_pair;

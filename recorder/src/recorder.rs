@@ -15,26 +15,23 @@ pub struct Recorder {
     redactor: Redactor,
     /// Reads what is stored, so that the totals are those that a replay will find.
     decoder: Decoder,
-    latest: Micros,
     not_stored: u64,
 }
 
 impl Recorder {
     pub fn new(writer: SessionWriter) -> Self {
-        Self {
-            writer,
-            redactor: Redactor::default(),
-            decoder: Decoder::new(),
-            latest: Micros(0),
-            not_stored: 0,
-        }
+        Self { writer, redactor: Redactor::default(), decoder: Decoder::new(), not_stored: 0 }
+    }
+
+    /// Lets later datagrams overtake one that waits, so that a crash loses little.
+    pub(crate) fn live(writer: SessionWriter) -> Self {
+        Self { redactor: Redactor::live(), ..Self::new(writer) }
     }
 
     /// `time` counts from the session's origin; one before the latest counts as the latest.
     /// After an error recording can go on, and what was lost is counted.
     pub fn record(&mut self, time: Micros, route: Route, datagram: &[u8]) -> db::Result<()> {
-        self.latest = self.latest.max(time);
-        self.redactor.push(self.latest, route, datagram);
+        self.redactor.push(time, route, datagram);
         self.store_redacted()
     }
 
@@ -48,6 +45,19 @@ impl Recorder {
     /// Of the datagrams stored so far.
     pub fn totals(&self) -> &Totals {
         self.decoder.totals()
+    }
+
+    pub(crate) fn set_origin(&mut self, origin: db::UnixMicros) -> db::Result<()> {
+        self.writer.set_origin(origin)
+    }
+
+    /// Counts datagrams that never reached the recorder.
+    pub(crate) fn count_lost(&mut self, datagrams: u64) {
+        self.not_stored += datagrams;
+    }
+
+    pub(crate) fn not_stored(&self) -> u64 {
+        self.not_stored
     }
 
     /// Closes the session, which keeps `warnings` for `info` to show.
@@ -92,6 +102,22 @@ pub fn route_of(datagram: &db::Datagram) -> Route {
     Route { sender, client: datagram.client, server: datagram.server }
 }
 
+/// Counts the traffic of a session whose recorder crashed before it could say. What it failed to
+/// store, and what it warned of, stay unknown.
+pub fn recount(session: &db::Session) -> db::Result<Outcome> {
+    let _span = tracing::info_span!("recount traffic").entered();
+    let mut decoder = Decoder::new();
+    for datagram in session.datagrams() {
+        let datagram = datagram?;
+        decoder.decode(route_of(&datagram), &datagram.bytes);
+    }
+    let mut outcome = Outcome::new(stored_totals(decoder.totals()));
+    let cut_short = "the recording was cut short, and any datagrams that it lost were not counted";
+    outcome.problems.push(cut_short.to_owned());
+    outcome.problems.extend(traffic_warnings(decoder.totals()));
+    Ok(outcome)
+}
+
 pub(crate) fn stored_totals(totals: &Totals) -> db::Totals {
     let Totals { client, server, .. } = totals;
     let each =
@@ -106,4 +132,16 @@ pub(crate) fn stored_totals(totals: &Totals) -> db::Totals {
             unverifiable: client.unverifiable_checksums + server.unverifiable_checksums,
         },
     }
+}
+
+pub(crate) fn traffic_warnings(totals: &Totals) -> impl Iterator<Item = String> {
+    let both = |count: fn(&SenderTotals) -> u64| count(&totals.client) + count(&totals.server);
+    [
+        (both(|sent| sent.malformed_datagrams), "malformed datagrams, stored without their bodies"),
+        (both(|sent| sent.bad_checksums), "bad checksums"),
+        (both(|sent| sent.incomplete_messages), "messages that lack a fragment"),
+    ]
+    .into_iter()
+    .filter(|(count, _)| *count > 0)
+    .map(|(count, what)| format!("{what}: {count}"))
 }

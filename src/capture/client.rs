@@ -25,7 +25,7 @@ const LONGEST_LINE: usize = 64 << 10;
 /// What the client is asked to hold still.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Pins {
-    pub(crate) time: Option<f64>,
+    pub(crate) time: Option<f32>,
     pub(crate) day_group: Option<u32>,
 }
 

@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
-use acreplay_db::Session;
+use acreplay_db::{RunSource, Session, Source};
 use anyhow::Result;
 use indicatif::HumanBytes;
 use serde::Serialize;
 
+use crate::replay::{Flags, store_run};
 use crate::{Verdict, print};
 
 /// Finish a crashed recording, and shrink a session
@@ -15,9 +16,14 @@ use crate::{Verdict, print};
 pub(crate) struct Args {
     /// The session file, which is changed in place
     session: PathBuf,
+    /// Do not give a live recording the modelled run that it lacks
+    #[arg(long)]
+    no_run: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    flags: Flags,
 }
 
 #[derive(Serialize)]
@@ -26,24 +32,37 @@ struct Report {
     datagrams: u64,
     bytes_before: u64,
     bytes_after: u64,
+    /// The name of the modelled run, if one was stored.
+    run: Option<String>,
 }
 
 pub(super) fn run(args: &Args) -> Result<Verdict> {
     let path = &args.session;
     let session = Session::open(path)?;
     let (facts, bytes_before) = (session.facts()?, session.size()?);
+    let is_modelled = session.runs()?.iter().any(|run| run.source == RunSource::Modelled);
+    // A recorder that was killed had not yet stored one. An import without one was asked for.
+    let needs_run = facts.source == Source::Live && !is_modelled && !args.no_run;
     drop(session);
     let bar = print::progress("compacting", facts.datagrams);
     acreplay_db::compact(path, |done| bar.set_position(done))?;
     drop(bar);
+    if facts.outcome.is_none() {
+        let outcome = acreplay_recorder::recount(&Session::open(path)?)?;
+        acreplay_db::set_outcome(path, &outcome)?;
+    }
+    let stored = needs_run.then(|| store_run(path, &args.flags.choices())).transpose()?;
+    stored.iter().filter_map(|report| report.content_caveat).for_each(print::note);
+    let run = stored.and_then(|report| report.saved_as);
     let bytes_after = Session::open(path)?.size()?;
     if args.json {
         let (was_finished, datagrams) = (facts.finished, facts.datagrams);
-        print::json(&Report { was_finished, datagrams, bytes_before, bytes_after })?;
+        print::json(&Report { was_finished, datagrams, bytes_before, bytes_after, run })?;
     } else {
         let (before, after) = (HumanBytes(bytes_before), HumanBytes(bytes_after));
         let finished = if facts.finished { "" } else { "recording finished, " };
-        print::text(format!("{}: {finished}{before} to {after}", path.display()))?;
+        let run = if run.is_some() { "modelled run stored, " } else { "" };
+        print::text(format!("{}: {finished}{run}{before} to {after}", path.display()))?;
     }
     Ok(Verdict::Fine)
 }

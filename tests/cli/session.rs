@@ -89,7 +89,7 @@ fn compact_waits_for_a_recording_to_stop_and_then_finishes_it() {
     assert_eq!(sandbox.json(&["compact", "live.acr"])["was_finished"], false);
     let info = sandbox.json(&["info", "live.acr"]);
     assert_eq!((&info["finished"], &info["datagrams_stored"]), (&json!(true), &json!(1)));
-    assert_eq!(info["messages"], json!(null));
+    assert_eq!(info["messages"], json!({ "client": 0, "server": 0 }));
     sandbox.ok(&["verify", "live.acr"]);
 }
 

@@ -1,13 +1,16 @@
-//! The frames of a pcap or pcapng file, gzipped or not, read as a stream.
+//! The frames of a pcap, pcapng or holtburger file, gzipped or not, read as a stream.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
+use std::net::SocketAddr;
 use std::path::Path;
 
 use acreplay_db::UnixMicros;
 use flate2::bufread::MultiGzDecoder;
 use pcap_parser::traits::PcapNGPacketBlock;
 use pcap_parser::{Block, InterfaceDescriptionBlock, PcapError, PcapHeader, nom};
+
+use super::holtburger;
 
 const READ_SIZE: u64 = 128 << 10;
 /// Far above any frame. A record that claims more is damage.
@@ -19,8 +22,15 @@ const PCAPNG_MAGIC: &[u8] = &[0x0A, 0x0D, 0x0D, 0x0A];
 pub(super) struct Frame<'a> {
     /// pcapng's simple packet blocks have none.
     pub(super) time: Option<UnixMicros>,
-    pub(super) link_type: u16,
+    pub(super) link: Link,
     pub(super) bytes: &'a [u8],
+}
+
+pub(super) enum Link {
+    /// The frame starts with the headers of this pcap link type.
+    Type(u16),
+    /// The frame is a UDP payload alone.
+    Udp { from: SocketAddr, to: SocketAddr },
 }
 
 /// Where and why a file stopped being readable. Offsets count decompressed bytes.
@@ -39,7 +49,7 @@ pub(super) enum OpenError {
     Empty,
     #[error("it ends after {0} bytes, inside its header")]
     CutShort(usize),
-    #[error("it is not a pcap or pcapng capture: {0}")]
+    #[error("it is not a pcap, pcapng or holtburger capture: {0}")]
     Unrecognised(String),
 }
 
@@ -104,7 +114,9 @@ impl Container {
             return Err(container.read_error.map_or(OpenError::Empty, OpenError::Io));
         }
         let start = &container.buffer;
-        if !start.starts_with(PCAPNG_MAGIC) {
+        if holtburger::starts(start) {
+            container.format = Format::Holtburger;
+        } else if !start.starts_with(PCAPNG_MAGIC) {
             let (rest, header) =
                 pcap_parser::parse_pcap_header(start).map_err(|error| match error {
                     nom::Err::Incomplete(_) => OpenError::CutShort(start.len()),
@@ -190,15 +202,17 @@ fn describe(start: &[u8]) -> String {
 enum Format {
     Pcap(PcapHeader),
     Pcapng { big_endian: bool, interfaces: Vec<Interface> },
+    Holtburger,
 }
 
-type Record<'a> = nom::IResult<&'a [u8], Option<Frame<'a>>, PcapError<&'a [u8]>>;
+pub(super) type Record<'a> = nom::IResult<&'a [u8], Option<Frame<'a>>, PcapError<&'a [u8]>>;
 
 impl Format {
     fn record<'a>(&mut self, input: &'a [u8]) -> Record<'a> {
         match self {
             Self::Pcap(header) => pcap_record(header, input),
             Self::Pcapng { big_endian, interfaces } => pcapng_block(big_endian, interfaces, input),
+            Self::Holtburger => holtburger::record(input),
         }
     }
 }
@@ -214,7 +228,7 @@ fn pcap_record<'a>(header: &PcapHeader, input: &'a [u8]) -> Record<'a> {
     let micros = record.ts_usec / if header.is_nanosecond_precision() { 1000 } else { 1 };
     let time = Some(UnixMicros(i64::from(record.ts_sec) * 1_000_000 + i64::from(micros)));
     // The upper half of the link type describes a frame check sequence.
-    Ok((rest, Some(Frame { time, link_type: header.network.0 as u16, bytes: record.data })))
+    Ok((rest, Some(Frame { time, link: Link::Type(header.network.0 as u16), bytes: record.data })))
 }
 
 fn pcapng_block<'a>(
@@ -243,7 +257,7 @@ fn pcapng_block<'a>(
     };
     let interface = interfaces.get(interface as usize).ok_or(nom::Err::Error(PcapError::Eof))?;
     let time = ticks.map(|ticks| interface.time(ticks));
-    Ok((rest, Some(Frame { time, link_type: interface.link_type, bytes })))
+    Ok((rest, Some(Frame { time, link: Link::Type(interface.link_type), bytes })))
 }
 
 struct Interface {

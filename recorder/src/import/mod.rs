@@ -3,6 +3,7 @@
 mod clients;
 mod container;
 mod files;
+mod holtburger;
 mod network;
 mod report;
 mod sift;
@@ -19,7 +20,7 @@ pub use self::network::Contents;
 pub use self::report::{ImportError, ImportReport};
 use self::sift::Sifter;
 use self::timeline::{Timeline, Twins};
-use crate::Recorder;
+use crate::recorder::{Recorder, traffic_warnings};
 
 /// Progress is reported once in this many UDP datagrams.
 const PROGRESS_STEP: u64 = 4096;
@@ -79,7 +80,7 @@ pub fn import(
     };
     recorder.stop_waiting()?;
     let mut warnings = report::file_warnings(&files, &timeline);
-    warnings.extend(report::traffic_warnings(recorder.totals()));
+    warnings.extend(traffic_warnings(recorder.totals()));
     Ok(ImportReport {
         totals: recorder.finish(&warnings)?,
         files: files.into_iter().map(|file| (file.path, file.contents)).collect(),

@@ -7,7 +7,7 @@ use std::net::{IpAddr, SocketAddr};
 use acreplay_db::UnixMicros;
 use etherparse::{EtherType, LaxNetSlice, LaxSlicedPacket, TransportSlice};
 
-use super::container::Frame;
+use super::container::{Frame, Link};
 
 pub(super) struct Captured {
     /// Which of the files it is from.
@@ -44,8 +44,15 @@ impl Contents {
         frame: &Frame<'a>,
     ) -> Option<(SocketAddr, SocketAddr, &'a [u8])> {
         self.packets += 1;
-        let Ok(sliced) = slice(frame) else {
-            *self.unsupported_link_types.entry(frame.link_type).or_default() += 1;
+        let link_type = match frame.link {
+            Link::Type(link_type) => link_type,
+            Link::Udp { from, to } => {
+                self.udp += 1;
+                return Some((from, to, frame.bytes));
+            }
+        };
+        let Ok(sliced) = slice(link_type, frame.bytes) else {
+            *self.unsupported_link_types.entry(link_type).or_default() += 1;
             return None;
         };
         let (net, transport) = sliced.map_or((None, None), |packet| (packet.net, packet.transport));
@@ -97,14 +104,13 @@ impl fmt::Display for Contents {
 struct UnsupportedLinkType;
 
 /// Slices leniently, because aclog writes an IP length of 0.
-fn slice<'a>(frame: &Frame<'a>) -> Result<Option<LaxSlicedPacket<'a>>, UnsupportedLinkType> {
-    let bytes = frame.bytes;
+fn slice(link_type: u16, bytes: &[u8]) -> Result<Option<LaxSlicedPacket<'_>>, UnsupportedLinkType> {
     let ip = |header: usize| LaxSlicedPacket::from_ip(bytes.get(header..)?).ok();
     let typed = |type_at: usize, header: usize| {
         let ether_type = u16::from_be_bytes(*bytes.get(type_at..)?.first_chunk()?);
         Some(LaxSlicedPacket::from_ether_type(EtherType(ether_type), bytes.get(header..)?))
     };
-    Ok(match frame.link_type {
+    Ok(match link_type {
         // BSD loopback
         0 | 108 => ip(4),
         // Ethernet

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::path::PathBuf;
 
 use acreplay_db::Micros;
-use acreplay_protocol::{SenderTotals, Totals};
+use acreplay_protocol::Totals;
 
 use super::files::CaptureFile;
 use super::timeline::Timeline;
@@ -90,16 +90,4 @@ pub(super) fn file_warnings(files: &[CaptureFile], timeline: &Timeline) -> Vec<S
         warnings.extend(all.map(|warning| format!("{name}: {warning}")));
     }
     warnings
-}
-
-pub(super) fn traffic_warnings(totals: &Totals) -> impl Iterator<Item = String> {
-    let both = |count: fn(&SenderTotals) -> u64| count(&totals.client) + count(&totals.server);
-    [
-        (both(|sent| sent.malformed_datagrams), "malformed datagrams, stored without their bodies"),
-        (both(|sent| sent.bad_checksums), "bad checksums"),
-        (both(|sent| sent.incomplete_messages), "messages that lack a fragment"),
-    ]
-    .into_iter()
-    .filter(|(count, _)| *count > 0)
-    .map(|(count, what)| format!("{what}: {count}"))
 }

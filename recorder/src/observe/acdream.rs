@@ -1,12 +1,13 @@
 //! The `[pes]` lines that acdream prints among its other output.
 
 use super::hooks::{self, field, parse_id, quoted};
-use super::observations::{Firing, Observations};
+use super::observations::{Firing, Frame, Observations};
+use super::reading::{Fault, Reading, lines};
 
 pub(super) enum PesLine {
-    /// A script was queued, to start at this many seconds on the client's clock.
+    /// A script was queued. If it starts at once, `now` is the client's clock in seconds.
     Enqueue {
-        start: f64,
+        now: Option<f64>,
     },
     Fire(Firing),
     Missing,
@@ -22,7 +23,8 @@ impl PesLine {
             // Printed in the machine's locale, without separators between thousands.
             let seconds = start.replace(',', ".").parse().ok().filter(|s: &f64| s.is_finite());
             let start = seconds.ok_or_else(|| format!("{} is not in seconds", quoted(start)))?;
-            Ok(Self::Enqueue { start })
+            let waits = field("depth").is_ok_and(|depth| depth.parse().is_ok_and(|n: u32| n > 1));
+            Ok(Self::Enqueue { now: (!waits).then_some(start) })
         };
         let fire = || {
             let kind = field("hook")?;
@@ -54,12 +56,12 @@ impl PesLog {
     pub(super) fn take(
         &mut self,
         line: PesLine,
-        frame: Option<u64>,
+        frame: Option<Frame>,
         seen: &mut Observations,
     ) -> Result<(), String> {
         // Any such line shows that the client logs every hook of its scripts, so silence means 0.
         if !std::mem::replace(&mut self.started, true) {
-            for kind in hooks::SCRIPT_KINDS {
+            for kind in hooks::kinds() {
                 seen.add(Firing::bare(&hooks::of_kind(kind), 0), None)?;
             }
         }
@@ -71,4 +73,26 @@ impl PesLog {
         }
         Ok(())
     }
+}
+
+/// `fire` lines have no time, so each takes that of the latest script that started at once.
+pub(super) fn read(text: &str, reading: &mut Reading<'_>) -> Result<(), Fault> {
+    let (mut log, mut frame) = (PesLog::default(), None);
+    let is_known = |hook: &str| hooks::kinds().any(|kind| hooks::of_kind(kind) == hook);
+    for line in lines(text) {
+        match PesLine::parse(line.text) {
+            None => {}
+            Some(Err(why)) => reading.leave_out(line, why),
+            Some(Ok(PesLine::Fire(firing))) if line.may_be_torn && !is_known(&firing.hook) => {
+                reading.leave_out(line, String::new());
+            }
+            Some(Ok(parsed)) => {
+                if let PesLine::Enqueue { now: Some(now) } = parsed {
+                    frame = Some(reading.frame(now).map_err(|why| line.fault(why))?);
+                }
+                log.take(parsed, frame, reading.seen).map_err(|why| line.fault(why))?;
+            }
+        }
+    }
+    if log.started { Ok(()) } else { Err(reading.nothing("no [pes] line tells of a script")) }
 }

@@ -4,42 +4,32 @@ pub(super) const DRAW: &str = "GameSky::Draw";
 pub(super) const USE_TIME: &str = "GameSky::UseTime";
 pub(super) const CREATE_DELETE: &str = "GameSky::CreateDeletePhysicsObjects";
 pub(super) const CALL_PES: &str = "CPhysicsObj::CallPES";
-pub(super) const CALL_PES_HOOK: &str = "CallPESHook::Execute";
-pub(super) const CREATE_PARTICLE_HOOK: &str = "CreateParticleHook::Execute";
+const CALL_PES_HOOK: &str = "CallPESHook::Execute";
+const CREATE_PARTICLE_HOOK: &str = "CreateParticleHook::Execute";
 pub(super) const CREATE_EMITTER: &str = "CPhysicsObj::create_particle_emitter";
 
-const FUNCTIONS: [&str; 7] =
+pub(super) const TRACED: [&str; 7] =
     [DRAW, USE_TIME, CREATE_DELETE, CALL_PES, CALL_PES_HOOK, CREATE_PARTICLE_HOOK, CREATE_EMITTER];
 
-/// The kinds of hook that the game's scripts hold.
-pub(super) const SCRIPT_KINDS: [&str; 12] = [
-    "CallPES",
-    "CreateParticle",
-    "CreateBlockingParticle",
-    "DestroyParticle",
-    "StopParticle",
-    "NoDraw",
-    "Scale",
-    "SetLight",
-    "SoundTable",
-    "SoundTweaked",
-    "TextureVelocity",
-    "Transparent",
-];
+/// Every kind of hook, the two that are traced first.
+pub(super) fn kinds() -> impl Iterator<Item = &'static str> {
+    "CallPES CreateParticle NoOp Sound SoundTable Attack AnimationDone ReplaceObject Ethereal \
+     TransparentPart Luminous LuminousPart Diffuse DiffusePart Scale DestroyParticle StopParticle \
+     NoDraw DefaultScript DefaultScriptPart Transparent SoundTweaked SetOmega TextureVelocity \
+     TextureVelocityPart SetLight CreateBlockingParticle"
+        .split(' ')
+}
 
 /// The function that runs a kind of hook: `CallPESHook::Execute` for `CallPES` or `CallPESHook`.
 pub(super) fn of_kind(kind: &str) -> String {
     let kind = kind.strip_suffix("Hook").unwrap_or(kind);
-    format!("{}Hook::Execute", spelled_as(&SCRIPT_KINDS, kind))
+    let known = kinds().find(|known| known.eq_ignore_ascii_case(kind));
+    format!("{}Hook::Execute", known.unwrap_or(kind))
 }
 
 /// A well-known function in its own letter case, and any other as it is.
-pub(super) fn function(name: &str) -> &str {
-    spelled_as(&FUNCTIONS, name)
-}
-
-fn spelled_as<'a>(known: &[&'a str], name: &'a str) -> &'a str {
-    known.iter().find(|known| known.eq_ignore_ascii_case(name)).unwrap_or(&name)
+pub(super) fn function(name: &str) -> String {
+    TRACED.into_iter().find(|known| known.eq_ignore_ascii_case(name)).unwrap_or(name).to_owned()
 }
 
 /// Hexadecimal, with or without `0x`.

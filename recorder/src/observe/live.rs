@@ -8,7 +8,7 @@ use std::time::Instant;
 use acreplay_db::{self as db, Micros, NewRun, RunId, Session};
 
 use super::acdream::{PesLine, PesLog};
-use super::observations::Observations;
+use super::observations::{Frame, Observations};
 use super::probe::Probe;
 use crate::udp::{self, Listener};
 
@@ -43,9 +43,13 @@ struct Clock {
 }
 
 impl Clock {
-    fn frame(&self) -> u64 {
+    fn now(&self) -> Micros {
         let since = (self.set.elapsed().as_secs_f64() * self.speed * 1e6) as u64;
-        Micros(self.time.0.saturating_add(since)).min(Micros::MAX).frame()
+        Micros(self.time.0.saturating_add(since)).min(Micros::MAX)
+    }
+
+    fn frame(&self) -> Frame {
+        Frame(self.now().frame().cast_signed())
     }
 }
 
@@ -59,7 +63,7 @@ impl State {
         }
     }
 
-    fn take(&mut self, heard: Heard, frame: Option<u64>) {
+    fn take(&mut self, heard: Heard, frame: Option<Frame>) {
         let taken = match heard {
             Heard::Line(line) => self.log.take(line, frame, &mut self.seen),
             Heard::Probe(probe) => self.seen.add(probe.firing, frame),
@@ -96,8 +100,7 @@ impl Observer {
     pub fn stop_clock(&self) {
         let mut state = self.state();
         if let Some(clock) = &mut state.clock {
-            let time = Micros(clock.frame().saturating_mul(1_000_000) / 60);
-            *clock = Clock { set: Instant::now(), time, speed: 0.0 };
+            *clock = Clock { set: Instant::now(), time: clock.now(), speed: 0.0 };
         }
     }
 

@@ -14,6 +14,16 @@ const LONGEST_NAME: usize = 200;
 const MOST_SPANS: usize = 1_000_000;
 const MOST_CALLS: u64 = 1 << 53;
 
+/// A frame of the session, or one before it: a client starts before its first datagram.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Frame(pub(super) i64);
+
+impl Frame {
+    pub(super) fn in_session(self) -> u64 {
+        self.0.try_into().unwrap_or(0)
+    }
+}
+
 /// A hook that fired `count` times.
 pub(super) struct Firing {
     pub(super) hook: String,
@@ -44,7 +54,7 @@ pub(super) struct Observations {
     newest: HashMap<(String, Option<u32>, Option<String>), usize>,
     pub(super) frame_times: Vec<FrameValues>,
     /// The frames over which the client was watched.
-    watched: Option<RangeInclusive<u64>>,
+    watched: Option<RangeInclusive<Frame>>,
     /// Things other than hooks, for the run's summary.
     counts: BTreeMap<&'static str, u64>,
 }
@@ -58,13 +68,13 @@ impl Observations {
         *self.counts.entry(what).or_default() += 1;
     }
 
-    pub(super) fn watch(&mut self, frame: u64) {
+    pub(super) fn watch(&mut self, frame: Frame) {
         let (first, last) = self.watched.take().map_or((frame, frame), RangeInclusive::into_inner);
         self.watched = Some(first.min(frame)..=last.max(frame));
     }
 
     /// `frame` is unknown for a total. A count of 0 says that the hook was measured.
-    pub(super) fn add(&mut self, firing: Firing, frame: Option<u64>) -> Result<(), String> {
+    pub(super) fn add(&mut self, firing: Firing, frame: Option<Frame>) -> Result<(), String> {
         let Firing { hook, script, owner, count } = firing;
         if hook.is_empty() || hook.len().max(owner.as_deref().map_or(0, str::len)) > LONGEST_NAME {
             return Err(format!("a hook or an owner needs a name of 1 to {LONGEST_NAME} bytes"));
@@ -81,7 +91,7 @@ impl Observations {
         let Some(frame) = frame else { return Ok(()) };
         if count > 0 && self.spans.len() < MOST_SPANS {
             tally.timed += count;
-            let first_frame = Some(frame);
+            let first_frame = Some(frame.in_session());
             self.place(HookSpan { hook, script, owner, first_frame, stride: 1, frames: 1, count });
         }
         self.watch(frame);
@@ -124,10 +134,13 @@ impl Observations {
         }
         self.spans.iter().try_for_each(|span| writer.hook_span(span))?;
         self.frame_times.iter().try_for_each(|time| writer.frame_time(time))?;
-        let first = self.watched.as_ref().map(|watched| (&"first_frame", watched.start()));
-        let summary = first.into_iter().chain(&self.counts);
-        let summary: Map<_, _> = summary.map(|(key, n)| (key.to_string(), (*n).into())).collect();
-        let frames = self.watched.as_ref().map(|watched| watched.end() - watched.start() + 1);
+        let counts = self.counts.iter().map(|(what, count)| (what.to_string(), (*count).into()));
+        let mut summary: Map<_, _> = counts.collect();
+        let watched = self.watched.clone().map(RangeInclusive::into_inner);
+        summary.extend(watched.map(|(first, _)| ("first_frame".to_owned(), first.0.into())));
+        // A single moment says nothing of how long the client ran.
+        let watched = watched.filter(|(first, last)| first < last);
+        let frames = watched.map(|(first, last)| last.0.abs_diff(first.0) + 1);
         writer.finish(&RunOutcome::new(frames, None, summary))
     }
 }

@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use super::hooks;
 use super::observations::Firing;
+use super::reading::{Fault, Reading, lines};
 
 #[derive(Deserialize)]
 struct Line {
@@ -34,7 +35,7 @@ impl Probe {
             id_or_mistake => id(id_or_mistake).map(hooks::owner_name),
         });
         let firing = Firing {
-            hook: hooks::function(line.hook.trim()).to_owned(),
+            hook: hooks::function(line.hook.trim()),
             script: line.script.map(id).transpose()?,
             owner: owner.transpose()?,
             count: line.count.unwrap_or(1),
@@ -49,4 +50,22 @@ fn id(value: Value) -> Result<u32, String> {
         other => (other.as_u64().and_then(|number| number.try_into().ok()))
             .ok_or_else(|| format!("{} is not an id", hooks::quoted(&other.to_string()))),
     }
+}
+
+pub(super) fn read(text: &str, reading: &mut Reading<'_>) -> Result<(), Fault> {
+    let mut found = false;
+    for line in lines(text).filter(|line| !line.text.starts_with('#')) {
+        let taken = Probe::parse(line.text).and_then(|Probe { firing, seconds }| {
+            let frame = seconds.map(|seconds| reading.frame(seconds)).transpose()?;
+            reading.seen.add(firing, frame)
+        });
+        match taken {
+            Ok(()) => found = true,
+            Err(why) if found && line.may_be_torn && !line.text.ends_with('}') => {
+                reading.leave_out(line, why);
+            }
+            Err(why) => return Err(line.fault(why)),
+        }
+    }
+    if found { Ok(()) } else { Err(reading.nothing("it holds no probe")) }
 }

@@ -3,6 +3,7 @@
 mod secrets;
 
 use std::collections::{BTreeMap, VecDeque};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::ops::Range;
 
 use acreplay_db::Micros;
@@ -12,6 +13,10 @@ use acreplay_protocol::{
 
 /// A connection times out after a minute, so a fragment that is later than that never comes.
 const LONGEST_WAIT: Micros = Micros(60_000_000);
+/// Live, what is held is lost in a crash. So after this long, later datagrams go ahead of one that
+/// waits, and it is stored when it is safe, with that time.
+const LIVE_PATIENCE: Micros = Micros(50_000);
+const LIVE_LONGEST_WAIT: Micros = Micros(10_000_000);
 const MOST_HELD_BYTES: usize = 16 << 20;
 /// What holding a datagram, or waiting on one of its fragments, costs beyond its bytes.
 const OVERHEAD: usize = 512;
@@ -31,6 +36,7 @@ struct Held {
     awaits: Vec<MessageKey>,
     /// How many of those fragments are still to be redacted.
     unsettled: usize,
+    overtaken: bool,
 }
 
 impl Held {
@@ -53,26 +59,41 @@ struct Place {
 
 #[derive(Default)]
 pub(crate) struct Redactor {
-    held: VecDeque<Held>,
+    live: bool,
+    now: Micros,
+    /// By number.
+    held: BTreeMap<u64, Held>,
     held_bytes: usize,
-    released: u64,
+    /// The numbers of those held and not overtaken, in the order in which they will be stored.
+    queue: VecDeque<u64>,
+    pushed: u64,
     waiting: BTreeMap<MessageKey, Copies>,
     /// Parts of messages that proved to need no redaction. Late copies of these pass at once.
     harmless: Recent,
+    /// Messages that were let go for their harmless first fragment. Their other fragments pass too.
+    vouched: Recent,
 }
 
 impl Redactor {
+    pub(crate) fn live() -> Self {
+        Self { live: true, ..Self::default() }
+    }
+
     pub(crate) fn push(&mut self, time: Micros, route: Route, original: &[u8]) {
         self.expire(time);
-        let datagram = Redacted { time, route, bytes: original.to_vec() };
-        let mut held = Held { datagram, key: 0, edited: false, awaits: Vec::new(), unsettled: 0 };
+        let datagram = Redacted { time: self.now, route, bytes: original.to_vec() };
+        let awaits = Vec::new();
+        let mut held =
+            Held { datagram, key: 0, edited: false, awaits, unsettled: 0, overtaken: false };
         match Packet::parse(original) {
             Ok(packet) => self.redact_packet(&packet, &mut held),
             Err(_) => blank_malformed(&mut held.datagram.bytes),
         }
         let awaits = held.awaits.clone();
         self.held_bytes += held.cost();
-        self.held.push_back(held);
+        self.held.insert(self.pushed, held);
+        self.queue.push_back(self.pushed);
+        self.pushed += 1;
         for key @ (_, _, count) in awaits {
             if self.waiting.get(&key).is_some_and(|copies| copies.len() == usize::from(count)) {
                 self.settle(key);
@@ -80,26 +101,54 @@ impl Redactor {
         }
     }
 
-    /// The oldest datagram, once it is safe to store.
+    /// The next datagram, once it is safe to store.
     pub(crate) fn pop(&mut self) -> Option<Redacted> {
         if self.held_bytes > MOST_HELD_BYTES {
-            self.give_up(0);
+            self.give_up(*self.held.keys().next()?);
         }
-        let mut held = self.held.pop_front_if(|held| held.unsettled == 0)?;
+        while self.live && self.overtake_first() {}
+        let number = self.queue.pop_front_if(|number| self.held[number].unsettled == 0)?;
+        let mut held = self.held.remove(&number)?;
         self.held_bytes -= held.cost();
-        self.released += 1;
         if held.edited && Packet::sign(&mut held.datagram.bytes, held.key).is_err() {
             blank_malformed(&mut held.datagram.bytes);
         }
         Some(held.datagram)
     }
 
-    /// Gives up on the messages that have waited too long.
-    pub(crate) fn expire(&mut self, now: Micros) {
-        let overdue = |held: &Held| now.0.saturating_sub(held.datagram.time.0) > LONGEST_WAIT.0;
-        for position in 0..self.held.iter().take_while(|held| overdue(held)).count() {
-            self.give_up(position);
+    /// Takes the first datagram out of the queue if it has kept the others waiting for too long.
+    fn overtake_first(&mut self) -> bool {
+        let Some(&number) = self.queue.front() else { return false };
+        let first = &self.held[&number];
+        if first.unsettled == 0 || self.age(first) <= LIVE_PATIENCE {
+            return false;
         }
+        for key in first.awaits.clone() {
+            let start = self.waiting.get(&key).and_then(|copies| copies.get(&0));
+            if start.is_some_and(|places| secrets::is_harmless(self.data(&places[0]))) {
+                self.vouched.insert(&fingerprint(key));
+                self.settle(key);
+            }
+        }
+        let still_waiting = self.held.get_mut(&number).filter(|first| first.unsettled > 0);
+        still_waiting
+            .map(|first| first.overtaken = true)
+            .and_then(|()| self.queue.pop_front())
+            .is_some()
+    }
+
+    /// Moves the clock on, and gives up on the messages that have waited too long.
+    pub(crate) fn expire(&mut self, now: Micros) {
+        self.now = self.now.max(now);
+        let longest = if self.live { LIVE_LONGEST_WAIT } else { LONGEST_WAIT };
+        let overdue = self.held.iter().take_while(|(_, held)| self.age(held) > longest);
+        for number in overdue.map(|(number, _)| *number).collect::<Vec<_>>() {
+            self.give_up(number);
+        }
+    }
+
+    fn age(&self, held: &Held) -> Micros {
+        Micros(self.now.0 - held.datagram.time.0)
     }
 
     pub(crate) fn give_up_all(&mut self) {
@@ -108,8 +157,8 @@ impl Redactor {
         }
     }
 
-    fn give_up(&mut self, position: usize) {
-        let held = &self.held[position];
+    fn give_up(&mut self, number: u64) {
+        let held = &self.held[&number];
         if held.unsettled > 0 {
             held.awaits.clone().into_iter().for_each(|key| self.settle(key));
         }
@@ -122,7 +171,7 @@ impl Redactor {
         if let Some(login) = packet.optional_range(Flags::LOGIN_REQUEST) {
             // Message numbers start again, and old fragments must not vouch for new ones.
             self.give_up_all();
-            self.harmless = Recent::default();
+            (self.harmless, self.vouched) = Default::default();
             secrets::redact_login(&mut held.datagram.bytes[login]);
             held.edited = true;
         }
@@ -139,14 +188,15 @@ impl Redactor {
 
     fn is_late_copy(&self, fragment: &Fragment<'_>, route: Route) -> bool {
         let key = (route, fragment.header.id, fragment.header.count);
-        !self.waiting.contains_key(&key) && self.harmless.contains(fragment.bytes)
+        let is_vouched = || fragment.header.index > 0 && self.vouched.contains(&fingerprint(key));
+        !self.waiting.contains_key(&key)
+            && (self.harmless.contains(fragment.bytes) || self.live && is_vouched())
     }
 
     fn wait_for_rest(&mut self, fragment: &Fragment<'_>, held: &mut Held) {
         let key = (held.datagram.route, fragment.header.id, fragment.header.count);
-        let datagram = self.released + self.held.len() as u64;
         let copies = self.waiting.entry(key).or_default().entry(fragment.header.index).or_default();
-        copies.push(Place { datagram, range: fragment.range() });
+        copies.push(Place { datagram: self.pushed, range: fragment.range() });
         held.awaits.push(key);
         held.unsettled += 1;
     }
@@ -167,7 +217,7 @@ impl Redactor {
         for places in copies.values() {
             part = part.end..part.end + places[0].range.len();
             for place in places {
-                let held = &mut self.held[(place.datagram - self.released) as usize];
+                let Some(held) = self.held.get_mut(&place.datagram) else { continue };
                 let data = &mut held.datagram.bytes[place.range.clone()];
                 if *data != original[part.clone()] {
                     // A copy that differs from the one examined could hold anything.
@@ -180,12 +230,16 @@ impl Redactor {
                     held.edited = true;
                 }
                 held.unsettled -= 1;
+                if held.overtaken && held.unsettled == 0 {
+                    held.datagram.time = self.now;
+                    self.queue.push_back(place.datagram);
+                }
             }
         }
     }
 
     fn data(&self, place: &Place) -> &[u8] {
-        &self.held[(place.datagram - self.released) as usize].datagram.bytes[place.range.clone()]
+        &self.held[&place.datagram].datagram.bytes[place.range.clone()]
     }
 }
 
@@ -193,6 +247,10 @@ impl Place {
     fn with_header(&self) -> Range<usize> {
         self.range.start - FragmentHeader::SIZE..self.range.end
     }
+}
+
+fn fingerprint(key: MessageKey) -> [u8; 8] {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(key).to_le_bytes()
 }
 
 /// Nothing tells what a malformed datagram holds, so only its header is kept, less the checksum,

@@ -51,6 +51,11 @@ pub(super) fn redact_incomplete(parts: &mut [u8]) {
     }
 }
 
+/// Whether a message's first fragment shows that no part of it holds credentials.
+pub(super) fn is_harmless(start: &[u8]) -> bool {
+    MessageKind::of(start).is_some() && layout(start).is_none()
+}
+
 type Walk = fn(&mut Walker<'_>) -> Option<()>;
 
 /// For a message that may hold credentials: where its body starts, and how to mask them.
