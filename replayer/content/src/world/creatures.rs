@@ -48,11 +48,14 @@ pub(super) fn add(catalog: &mut Catalog) {
 fn jointed(id: RecordId, body: Body) -> Setup {
     let parts = [0, 1, 2, 3, 4, 3, 4, 5, 6, 5, 6].map(|piece| body[piece]);
     // Tilted so that a staff stands upright in a resting hand.
-    let frame = Frame { origin: HAND, rotation: Quat::from_rotation_x(-0.85) };
-    let hands = [(RIGHT_HAND, RIGHT_FOREARM), (LEFT_HAND, LEFT_FOREARM)];
+    let grip = |part, outward| {
+        let rotation = Quat::from_rotation_x(-0.85) * Quat::from_rotation_y(outward);
+        Location { part, frame: Frame { origin: HAND, rotation } }
+    };
+    let hands = [(RIGHT_HAND, grip(RIGHT_FOREARM, 0.22)), (LEFT_HAND, grip(LEFT_FOREARM, -0.22))];
     Setup {
         parents: PARENTS.into(),
-        holding_locations: hands.map(|(hand, part)| (hand, Location { part, frame })).into(),
+        holding_locations: hands.into(),
         default_motion_table: names::FIGURE_MOTIONS,
         default_script_table: names::SPELLS,
         ..posed_setup(id, &parts, motions::ready(0.0).pose(), 1.82, 0.45)

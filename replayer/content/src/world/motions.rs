@@ -18,8 +18,8 @@ const WAVE: u32 = 0x1300_0087;
 const FOOTSTEP: HookKind = HookKind::SoundTable { sound_type: 0x37 };
 
 /// Metres a second, and radians a second.
-const WALK_SPEED: f32 = 3.0;
-const RUN_SPEED: f32 = 6.0;
+const WALK_SPEED: f32 = 1.6;
+const RUN_SPEED: f32 = 4.0;
 const TURN_SPEED: f32 = 1.5;
 
 pub(super) const FPS: f32 = 30.0;
@@ -201,8 +201,8 @@ pub(super) fn add(catalog: &mut Catalog) {
         links: vec![(resting, WAVE, play(waving, FPS))],
     };
     for (motion, stance, frames, speed) in [
-        (MotionTable::WALK, walk as fn(f32) -> Stance, 20, WALK_SPEED),
-        (MotionTable::RUN, run, 16, RUN_SPEED),
+        (MotionTable::WALK, walk as fn(f32) -> Stance, 28, WALK_SPEED),
+        (MotionTable::RUN, run, 20, RUN_SPEED),
         (TURN_RIGHT, turn, 24, 0.0),
         (CAST, cast, 24, 0.0),
     ] {
