@@ -1,0 +1,166 @@
+//! What a check found, for people and as JSON.
+
+use std::fmt;
+use std::time::Duration;
+
+use acreplay_sim::FrameNumber;
+use serde::Serialize;
+
+use super::Fixture;
+
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    pub passed: usize,
+    pub blessed: usize,
+    pub failed: usize,
+    pub errors: usize,
+    pub seconds: f64,
+    pub fixtures: Vec<Outcome>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Status {
+    Passed,
+    Blessed,
+    Failed,
+    /// The fixture or its expectation file cannot be used.
+    Error,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Outcome {
+    pub fixture: String,
+    pub expectation_file: String,
+    pub status: Status,
+    /// How many the file has.
+    pub expectations: usize,
+    /// What is wrong with the fixture as a whole.
+    pub problem: Option<String>,
+    pub failures: Vec<Failure>,
+    /// The expectations that did not hold and were rewritten.
+    pub blessed: Vec<Failure>,
+    pub notes: Vec<String>,
+    pub seconds: f64,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Failure {
+    /// In the expectation file.
+    pub line: usize,
+    pub what: String,
+    pub expected: String,
+    pub found: String,
+    /// The first frame known to differ.
+    pub frame: Option<FrameNumber>,
+    /// How that is known.
+    pub frame_note: Option<&'static str>,
+    /// Opens the TUI there.
+    pub command: String,
+}
+
+impl Report {
+    pub(super) fn new(fixtures: Vec<Outcome>, took: Duration) -> Self {
+        let count = |status| fixtures.iter().filter(|outcome| outcome.status == status).count();
+        Self {
+            passed: count(Status::Passed),
+            blessed: count(Status::Blessed),
+            failed: count(Status::Failed),
+            errors: count(Status::Error),
+            seconds: took.as_secs_f64(),
+            fixtures,
+        }
+    }
+}
+
+impl Outcome {
+    pub(super) fn new(fixture: &Fixture) -> Self {
+        Self {
+            fixture: fixture.path.display().to_string(),
+            expectation_file: fixture.expectations.display().to_string(),
+            // Until something has been shown to hold.
+            status: Status::Failed,
+            expectations: 0,
+            problem: None,
+            failures: Vec::new(),
+            blessed: Vec::new(),
+            notes: Vec::new(),
+            seconds: 0.0,
+        }
+    }
+
+    pub(super) fn fail(&mut self, problem: String) {
+        (self.status, self.problem) = (Status::Failed, Some(problem));
+    }
+
+    pub(super) fn note(&mut self, note: String) {
+        if !self.notes.contains(&note) {
+            self.notes.push(note);
+        }
+    }
+
+    /// Everything below the fixture's own line.
+    pub(super) fn details(&self) -> Vec<String> {
+        let file = &self.expectation_file;
+        let mut lines = Vec::from_iter(self.problem.clone());
+        lines.extend(self.notes.iter().map(|note| format!("note: {note}")));
+        for Failure { line, what, expected, found, .. } in &self.blessed {
+            lines.push(format!("{file}:{line}: {what}: was {expected}, now {found}"));
+        }
+        for failure in &self.failures {
+            lines.push(format!("{file}:{}: {}", failure.line, failure.what));
+            lines.push(format!("  expected  {}", failure.expected));
+            lines.push(format!("  found     {}", failure.found));
+            if let Some((frame, note)) = failure.frame.zip(failure.frame_note) {
+                lines.push(format!("  frame     {frame} ({}): {note}", frame.clock()));
+            }
+            lines.push(format!("  open      {}", failure.command));
+        }
+        lines
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for outcome in &self.fixtures {
+            let (all, failed) = (outcome.expectations, outcome.failures.len());
+            let status = match outcome.status {
+                Status::Passed => "ok",
+                Status::Blessed => "blessed",
+                Status::Failed => "FAILED",
+                Status::Error => "ERROR",
+            };
+            let count = match (all, failed) {
+                (0, _) => String::new(),
+                (1, 0) => " (1 expectation)".to_owned(),
+                (_, 0) => format!(" ({all} expectations)"),
+                _ => format!(" ({failed} of {all} expectations)"),
+            };
+            writeln!(f, "{status:<8}{}{count}", outcome.fixture)?;
+            outcome.details().iter().try_for_each(|line| writeln!(f, "        {line}"))?;
+        }
+        write!(f, "\n{} passed, {} failed", self.passed, self.failed)?;
+        for (count, what) in [(self.blessed, "blessed"), (self.errors, "could not be checked")] {
+            if count > 0 {
+                write!(f, ", {count} {what}")?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A command line that this platform's shell takes as these words.
+pub(super) fn shell_words(words: &[&str]) -> String {
+    let is_plain =
+        |c: char| c.is_alphanumeric() || "-_./:@+=".contains(c) || cfg!(windows) && c == '\\';
+    let quoted = words.iter().map(|word| match word.chars().all(is_plain) {
+        true => (*word).to_owned(),
+        false if cfg!(windows) => format!("\"{word}\""),
+        false => format!("'{}'", word.replace('\'', r"'\''")),
+    });
+    quoted.collect::<Vec<_>>().join(" ")
+}

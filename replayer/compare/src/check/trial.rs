@@ -1,0 +1,274 @@
+//! Checks one fixture.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use acreplay_db::{RunSource, Session};
+use acreplay_fixtures::Scenario;
+use acreplay_fixtures::typed::{line_at, read_text};
+use acreplay_replayer::{Choices, ContentOrigin, Replayer, RunOptions};
+use acreplay_sim::FrameNumber;
+use tempfile::TempDir;
+
+use super::expectation::{Claim, Expectation, Scope};
+use super::file::{self, File};
+use super::fixture::{Fixture, Kind};
+use super::judge::{Miss, Remedy, judge};
+use super::measure::Measured;
+use super::report::{Failure, Outcome, Status, shell_words};
+use super::{Error, Options, Result, bless, modelled, observed, settings};
+
+/// Where the command in a failure records a scenario.
+const SCRATCH_SESSION: &str = "check-failure.acr";
+
+pub(super) fn check(fixture: &Fixture, options: &Options, outcome: &mut Outcome) -> Result<()> {
+    let path = &fixture.expectations;
+    if fixture.kind == Kind::Missing {
+        outcome.fail("no X.scenario.toml or X.acr of that name stands beside it".to_owned());
+        return Ok(());
+    }
+    let text = match path.exists() {
+        true => read_text(path).map_err(|cause| Error::Read { path: path.clone(), cause })?,
+        false => String::new(),
+    };
+    let file = file::parse(&text, &options.choices).map_err(|mistake| Error::Invalid {
+        path: path.clone(),
+        line: line_at(&text, mistake.offset),
+        message: mistake.message,
+    })?;
+    if file.expectations.is_empty() && !options.bless {
+        let state = if path.exists() { "expects nothing" } else { "is missing" };
+        let command = shell_words(&["acreplay", "check", &outcome.fixture, "--bless"]);
+        outcome.fail(format!("{} {state}; `{command}` writes it", path.display()));
+        return Ok(());
+    }
+    let trial = Trial::open(fixture, options, &text)?;
+    if file.expectations.is_empty() {
+        trial.start(&file.scope, outcome)
+    } else {
+        trial.hold(&file, outcome)
+    }
+}
+
+struct Trial<'a> {
+    fixture: &'a Fixture,
+    options: &'a Options,
+    /// Of the expectation file.
+    text: &'a str,
+    session: Session,
+    /// A scenario's own settings, and the folder of its session, which must outlive the session.
+    scenario: Option<(acreplay_fixtures::Settings, TempDir)>,
+}
+
+/// An expectation that does not hold.
+struct Missed<'a> {
+    expectation: &'a Expectation,
+    miss: Miss,
+    /// The frame to open when none is known to differ.
+    start: Option<u64>,
+}
+
+impl<'a> Trial<'a> {
+    fn open(fixture: &'a Fixture, options: &'a Options, text: &'a str) -> Result<Self> {
+        let (mut path, mut scenario) = (fixture.path.clone(), None);
+        if fixture.kind == Kind::Scenario {
+            let read = Scenario::read(&fixture.path)?;
+            let folder = tempfile::tempdir()
+                .map_err(|cause| Error::Write { path: std::env::temp_dir(), cause })?;
+            path = folder.path().join("scenario.acr");
+            read.record(&path)?;
+            scenario = Some((read.settings(), folder));
+        }
+        Ok(Self { fixture, options, text, session: Session::open(path)?, scenario })
+    }
+
+    fn replayer(&self, choices: &Choices, outcome: &mut Outcome) -> Result<Replayer> {
+        let own = self.scenario.as_ref().map(|(own, _)| *own).unwrap_or_default();
+        let replayer = Replayer::new(self.session.clone(), &choices.clone().or_scenario(&own))?;
+        let origin = replayer.content_origin();
+        if let Some(caveat) = origin.caveat() {
+            outcome.note(caveat.to_owned());
+        }
+        if self.scenario.is_some() && origin != ContentOrigin::BuiltIn {
+            outcome.note(format!("replayed on {origin}; --no-dats gives the built-in world"));
+        }
+        Ok(replayer)
+    }
+
+    /// Writes the first expectations, below whatever the file already says.
+    fn start(&self, scope: &Scope, outcome: &mut Outcome) -> Result<()> {
+        let starter = match &scope.run {
+            None => bless::starter(&self.replayer(&scope.choices, outcome)?)?,
+            Some(name) => match observed::find(&self.session, name)? {
+                Ok(run) => bless::observed_starter(&run),
+                Err(why) => {
+                    outcome.fail(why);
+                    return Ok(());
+                }
+            },
+        };
+        let text = match self.text.trim_end() {
+            "" => bless::settings_table(&self.options.choices) + &starter,
+            kept if kept.contains('\r') => {
+                format!("{kept}\r\n\r\n{}", starter.replace('\n', "\r\n"))
+            }
+            kept => format!("{kept}\n\n{starter}"),
+        };
+        bless::write(&self.fixture.expectations, text.as_bytes())?;
+        let written = file::parse(&text, &self.options.choices);
+        outcome.expectations = written.map_or(0, |file| file.expectations.len());
+        outcome.status = Status::Blessed;
+        Ok(())
+    }
+
+    fn hold(&self, file: &File, outcome: &mut Outcome) -> Result<()> {
+        outcome.expectations = file.expectations.len();
+        let mut runs: BTreeMap<_, Vec<&Expectation>> = BTreeMap::new();
+        for expectation in &file.expectations {
+            runs.entry(expectation.scope.key()).or_default().push(expectation);
+        }
+        let mut missed = Vec::new();
+        for expectations in runs.values() {
+            missed.extend(self.misses(expectations, outcome)?);
+        }
+        missed.sort_by_key(|missed| missed.expectation.span.start);
+
+        let mut edits = Vec::new();
+        for missed in missed {
+            let failure = self.failure(&missed);
+            match missed.miss.remedy {
+                Remedy::Value(value) if self.options.bless => {
+                    edits.push((missed.expectation.span.clone(), value));
+                    outcome.blessed.push(failure);
+                }
+                Remedy::Written => outcome.blessed.push(failure),
+                _ => outcome.failures.push(failure),
+            }
+        }
+        if !edits.is_empty() {
+            bless::write(&self.fixture.expectations, bless::edited(self.text, &edits).as_bytes())?;
+        }
+        outcome.status = match (outcome.failures.is_empty(), outcome.blessed.is_empty()) {
+            (false, _) => Status::Failed,
+            (true, false) => Status::Blessed,
+            (true, true) => Status::Passed,
+        };
+        Ok(())
+    }
+
+    /// For expectations that one run answers.
+    fn misses<'e>(
+        &self,
+        expectations: &[&'e Expectation],
+        outcome: &mut Outcome,
+    ) -> Result<Vec<Missed<'e>>> {
+        let scope = &expectations[0].scope;
+        let Some(name) = &scope.run else {
+            let replayer = self.replayer(&scope.choices, outcome)?;
+            return self.replayed(&replayer, expectations, outcome);
+        };
+        let run = observed::find(&self.session, name)?;
+        let measured = expectations.iter().map(|expectation| match &run {
+            Ok(run) => observed::measure(&self.session, run, expectation),
+            Err(why) => Ok(Err(why.clone())),
+        });
+        Ok(missed(expectations, &measured.collect::<Result<Vec<_>>>()?))
+    }
+
+    fn replayed<'e>(
+        &self,
+        replayer: &Replayer,
+        expectations: &[&'e Expectation],
+        outcome: &mut Outcome,
+    ) -> Result<Vec<Missed<'e>>> {
+        let mut numbers = expectations.to_vec();
+        numbers.retain(|expectation| !matches!(expectation.claim, Claim::Pictures(_)));
+        let mut missed = missed(&numbers, &modelled::measure(replayer, &numbers)?);
+        let flags = [&expectations[0].scope.choices, &self.options.choices].map(settings::flags);
+        // Under the file's own settings, a difference from the stored run is intended.
+        if !missed.is_empty() && flags[0] == flags[1] && !self.options.bless {
+            self.locate_by_stored_run(replayer, &mut missed, outcome)?;
+        }
+        let folder = self.fixture.expectations.parent().unwrap_or(Path::new(""));
+        for &expectation in expectations {
+            if let Claim::Pictures(pictures) = &expectation.claim {
+                let range = &expectation.scope.range;
+                let miss = pictures.judge(replayer, range, folder, self.options.bless)?;
+                missed.extend(miss.map(|miss| Missed { expectation, miss, start: None }));
+            }
+        }
+        Ok(missed)
+    }
+
+    /// A stored run knows where a total that is now wrong began to go wrong.
+    fn locate_by_stored_run(
+        &self,
+        replayer: &Replayer,
+        missed: &mut [Missed],
+        outcome: &mut Outcome,
+    ) -> Result<()> {
+        let stored = self.session.runs()?.into_iter().rfind(|it| it.source == RunSource::Modelled);
+        let Some(stored) = stored else { return Ok(()) };
+        for difference in replayer.differences_from(&stored)? {
+            outcome.note(format!("since the stored run {:?}: {difference}", stored.name));
+        }
+        let mut options = RunOptions::default();
+        options.compare_with = Some(stored);
+        if let Some(divergence) = replayer.run(&options, |_| {})?.divergence {
+            let how = match divergence.exact {
+                true => "the first that differs from the stored run",
+                false => "it differs from the stored run by then",
+            };
+            let frame = divergence.frame.max(replayer.window().start).0;
+            missed.iter_mut().for_each(|missed| missed.miss.frame = Some((frame, how)));
+        }
+        Ok(())
+    }
+
+    fn failure(&self, Missed { expectation, miss, start }: &Missed) -> Failure {
+        let (frame, frame_note) = miss.frame.unzip();
+        Failure {
+            line: line_at(self.text, expectation.span.start),
+            what: expectation.to_string(),
+            expected: expectation.claim.expected(),
+            found: miss.found.clone(),
+            frame: frame.map(FrameNumber),
+            frame_note,
+            command: self.command(&expectation.scope, frame.or(*start)),
+        }
+    }
+
+    /// Opens the TUI on the run that was checked.
+    fn command(&self, scope: &Scope, frame: Option<u64>) -> String {
+        let window =
+            self.session.facts().ok().map(|it| it.window.clone().unwrap_or(0..it.frames()));
+        let at = match frame.zip(window) {
+            Some((frame, window)) if frame >= window.end => "end".to_owned(),
+            Some((frame, window)) if frame >= window.start => frame.to_string(),
+            _ => "start".to_owned(),
+        };
+        let (path, flags) =
+            (self.fixture.path.display().to_string(), settings::flags(&scope.choices));
+        let with_flags = |words: &[&str]| {
+            shell_words(
+                &words.iter().copied().chain(flags.iter().map(String::as_str)).collect::<Vec<_>>(),
+            )
+        };
+        let open = |session: &str| with_flags(&["acreplay", "tui", session, "--at", &at]);
+        match self.scenario {
+            None => open(&path),
+            Some(_) => {
+                let record = ["acreplay", "scenario", &path, "-o", SCRATCH_SESSION, "--force"];
+                format!("{} && {}", with_flags(&record), open(SCRATCH_SESSION))
+            }
+        }
+    }
+}
+
+fn missed<'e>(expectations: &[&'e Expectation], measured: &[Measured]) -> Vec<Missed<'e>> {
+    let one = |(expectation, measured): (&&'e Expectation, &Measured)| {
+        let start = measured.as_ref().ok().and_then(|it| Some(it.range.as_ref()?.start));
+        Some(Missed { expectation, miss: judge(&expectation.claim, measured)?, start })
+    };
+    expectations.iter().zip(measured).filter_map(one).collect()
+}

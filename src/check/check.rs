@@ -1,0 +1,82 @@
+//! `acreplay check`
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use acreplay_compare::check::{self, Options, Shard};
+use anyhow::{Context, Result, anyhow};
+
+use crate::output::Output;
+use crate::replay::Flags;
+use crate::{Verdict, print};
+
+/// Replay each X.scenario.toml or X.acr against the X.expect.toml beside it
+///
+/// Exits with 1 if an expectation does not hold, an expectation file is missing or no fixture is
+/// found, and with 2 if a file cannot be used.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  \
+    acreplay check fixtures\n  \
+    acreplay check fixtures/new.scenario.toml --bless\n  \
+    acreplay check fixtures --shard 2/4 --junit report.xml")]
+pub(crate) struct Args {
+    /// Fixtures, or folders to search at any depth
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Write missing expectation files and update what differs, keeping tolerances and comments
+    #[arg(long)]
+    bless: bool,
+    /// Also write the results as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    /// Check only part I of N, counted from 1
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// Fixtures to check at a time [default: one for each core]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// Replace the JUnit file if it exists
+    #[arg(long)]
+    force: bool,
+    /// Print the results as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    replay: Flags,
+}
+
+pub(super) fn run(args: &Args) -> Result<Verdict> {
+    let junit = args.junit.as_ref().map(|path| Output::new(path, args.force)).transpose()?;
+    let mut fixtures = check::find(&args.paths)?;
+    if fixtures.is_empty() {
+        let paths: Vec<_> = args.paths.iter().map(|path| path.display().to_string()).collect();
+        let paths = paths.join(", ");
+        print::error(&anyhow!("no fixtures found: no X.scenario.toml or X.acr in {paths}"));
+        return Ok(Verdict::Failed);
+    }
+    if let Some(shard) = args.shard {
+        let all = fixtures.len();
+        fixtures = shard.of(fixtures);
+        print::note(format!("this shard has {} of the {all} fixtures", fixtures.len()));
+    }
+
+    let mut options = Options::default();
+    (options.choices, options.bless, options.jobs) = (args.replay.choices(), args.bless, args.jobs);
+    let bar = print::progress("Checking", fixtures.len() as u64);
+    let report = check::run(&fixtures, &options, || bar.inc(1))?;
+    drop(bar);
+
+    if let Some(output) = junit {
+        let mut xml = Vec::new();
+        report.write_junit(&mut xml)?;
+        std::fs::write(output.draft(), xml).context("cannot write the JUnit file")?;
+        output.commit()?;
+    }
+    let printed = if args.json { print::json(&report) } else { print::text(&report) };
+    let unusable = report.fixtures.iter().find(|it| it.status == check::Status::Error);
+    if let Some(problem) = unusable.and_then(|outcome| outcome.problem.as_ref()) {
+        return Err(anyhow!("{problem}"));
+    }
+    // A closed pipe must not turn a failed check into a passing one.
+    if report.failed > 0 { Ok(Verdict::Failed) } else { Ok(printed.map(|()| Verdict::Fine)?) }
+}
