@@ -76,8 +76,6 @@ impl Reel {
 
     /// With no blending between frames. Past the end it holds the last clip's last frame.
     fn pose(&self, mut seconds: f64) -> Option<&[Frame]> {
-        // Keeps 1/30 s at 30 frames a second on the second frame.
-        const ROUNDING: f64 = 1e-6;
         let (last, earlier) = self.clips.split_last()?;
         let mut clips = earlier.iter();
         let playing = clips.find(|clip| {
@@ -86,7 +84,7 @@ impl Reel {
             within
         });
         let clip = playing.unwrap_or(last);
-        let played = (seconds * clip.fps.abs() + ROUNDING) as usize;
+        let played = (seconds * clip.fps.abs()) as usize;
         Some(&clip.animation.poses[clip.index(played)].frames)
     }
 
@@ -124,7 +122,9 @@ impl Sequence {
     }
 
     pub(super) fn pose(&self, now: FrameNumber) -> Option<&[Frame]> {
-        let seconds = now.seconds_since(self.start);
+        // Keeps 1/30 s at 30 frames a second on the second frame.
+        const ROUNDING: f64 = 1e-7;
+        let seconds = now.seconds_since(self.start) + ROUNDING;
         if seconds < self.once.seconds || self.cycle.clips.is_empty() {
             return self.once.pose(seconds);
         }

@@ -47,7 +47,7 @@ reasons! {
         OlderServerControl = "older_server_control": "its server-control stamp is older",
         NotOnGround = "not_on_ground": "the position is not on the ground",
         ClientMovesItself = "client_moves_itself": "the client has just reported its own position",
-        IsPlayer = "is_player": "the player is never deleted",
+        IsPlayer = "is_player": "the player is never deleted, and never held",
         PlayerAlreadySet = "player_already_set": "there already is a player",
         UnknownObject = "unknown_object": "the object is not known",
         ParentLoop = "parent_loop": "the chain of parents would loop or grow too long",

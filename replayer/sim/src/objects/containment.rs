@@ -15,6 +15,9 @@ pub(super) fn concerns(property: &GuidProperty) -> bool {
 
 impl Simulation {
     pub(super) fn check_parent(&self, child: Guid, parent: Guid) -> Applied {
+        if self.player.is(child) {
+            return Err(Ignored::IsPlayer.into());
+        }
         let above: Vec<Guid> = self.objects.lineage(parent).map(|object| object.guid).collect();
         let depth_below =
             |guid| self.objects.lineage(guid).take_while(|it| it.guid != child).count();
@@ -111,7 +114,8 @@ impl Simulation {
         if container.is_some() {
             self.leave_world(guid, Change::Contained, cause);
         } else {
-            self.report(guid, Change::Uncontained, cause);
+            let event = self.report(guid, Change::Uncontained, cause);
+            self.settle(guid, event);
         }
         Ok(())
     }
@@ -120,7 +124,8 @@ impl Simulation {
         let object = self.objects.get_mut(guid).ok_or(Ignored::UnknownObject)?;
         object.wielder = wielder;
         object.container = object.container.filter(|_| wielder.is_none());
-        self.report(guid, Change::Wielder, cause);
+        let event = self.report(guid, Change::Wielder, cause);
+        self.settle(guid, event);
         Ok(())
     }
 }

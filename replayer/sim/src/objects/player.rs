@@ -9,7 +9,7 @@ use super::track::Track;
 use super::{Applied, HeldMessages, ObjectTable, View};
 use crate::actor::Intent;
 use crate::place::{Place, vector};
-use crate::{Arrival, EventId, EventKind, FrameNumber, Ignored, Removal, Simulation};
+use crate::{Arrival, Change, EventId, EventKind, FrameNumber, Ignored, Removal, Simulation};
 
 /// Retail's portal space lasted 7 to 9 s.
 const STUCK_AFTER_FRAMES: u64 = 30 * FrameNumber::PER_SECOND;
@@ -75,6 +75,9 @@ impl Simulation {
         }
         if let Some(former) = former {
             self.settle(former, event);
+        }
+        if self.objects.get(guid).is_some_and(|object| object.parent.is_some()) {
+            self.leave_world(guid, Change::Orphaned, event);
         }
         match self
             .objects
