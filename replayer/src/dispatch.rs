@@ -83,6 +83,13 @@ impl Dispatch {
         before(range.end).saturating_sub(before(range.start))
     }
 
+    /// The part of it that falls in a range, if any does.
+    pub fn within(&self, range: &Range<FrameNumber>) -> Option<Self> {
+        let first =
+            FrameNumber(self.first.0 + self.calls_in(&(self.first..range.start)) * self.stride);
+        Some(Self { first, calls: self.calls_in(range), ..*self }).filter(|part| part.calls > 0)
+    }
+
     pub(crate) fn stored(&self) -> HookSpan {
         HookSpan {
             hook: self.function.to_string(),

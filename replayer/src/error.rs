@@ -20,6 +20,8 @@ pub enum Error {
     Record(#[from] Damage),
     #[error(transparent)]
     Settings(#[from] SettingsError),
+    #[error("{}: {cause}", .path.display())]
+    Io { path: PathBuf, cause: std::io::Error },
     #[error("{}: {cause}", .session.display())]
     Moment { session: PathBuf, cause: MomentError },
     #[error(

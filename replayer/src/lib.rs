@@ -16,6 +16,7 @@ mod run;
 mod stored;
 mod summary;
 mod traffic;
+mod trim;
 pub mod why;
 
 pub use bursts::{Burst, BurstFinder};
@@ -30,3 +31,4 @@ pub use run::{Report, RunOptions, StoredRun};
 pub use stored::{Baseline, Divergence, stored_event};
 pub use summary::{Emitters, Objects, ScriptRequests, Summary};
 pub use traffic::{Arrival, Traffic, WholeMessage};
+pub use trim::{TrimOptions, Trimmed};

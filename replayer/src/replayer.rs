@@ -33,8 +33,28 @@ pub(crate) fn modelled_runs(session: &Session) -> Result<Vec<Run>> {
 
 impl Replayer {
     pub fn new(session: Session, choices: &Choices) -> Result<Self> {
+        let source = session.facts()?.source;
+        let newest = modelled_runs(&session)?.into_iter().next();
+        let stored = newest.as_ref().map(|run| settings_of(&session, run)).transpose()?;
+        let (content, origin) = choices.open_content(&session, source, newest.as_ref())?;
+        let fresh = Simulation::new(content.clone(), choices.over(stored.unwrap_or_default()))?;
+        Self::assemble(session, content, origin, fresh)
+    }
+
+    /// Another session, with this one's content and settings.
+    pub(crate) fn with_session(&self, session: Session) -> Result<Self> {
+        Self::assemble(session, self.content.clone(), self.origin, self.simulation())
+    }
+
+    fn assemble(
+        session: Session,
+        content: Content,
+        origin: ContentOrigin,
+        fresh: Simulation,
+    ) -> Result<Self> {
         let facts = session.facts()?;
-        let days = facts.frames() / (FrameNumber::PER_SECOND * 86_400);
+        let frames = facts.frames();
+        let days = frames / (FrameNumber::PER_SECOND * 86_400);
         if days >= MAX_DAYS {
             return Err(Error::TooLong {
                 session: session.path().to_owned(),
@@ -42,11 +62,6 @@ impl Replayer {
                 limit: MAX_DAYS,
             });
         }
-        let newest = modelled_runs(&session)?.into_iter().next();
-        let stored = newest.as_ref().map(|run| settings_of(&session, run)).transpose()?;
-        let (content, origin) = choices.open_content(&session, facts.source, newest.as_ref())?;
-        let fresh = Simulation::new(content.clone(), choices.over(stored.unwrap_or_default()))?;
-        let frames = facts.frames();
         let window = facts.window.unwrap_or(0..frames);
         let window = FrameNumber(window.start.min(frames))..FrameNumber(window.end.min(frames));
         Ok(Self { session, content, origin, fresh, window, landmarks: Arc::default() })

@@ -1,6 +1,7 @@
 //! A whole replay: counted, held against a stored run, and stored in its turn.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use acreplay_db::{NewRun, RecordUse, Run, RunOutcome, RunSource, RunWriter};
 use acreplay_sim::{FrameNumber, Settings, Simulation, Subsystem};
@@ -22,6 +23,12 @@ pub struct RunOptions {
     pub save_as: Option<String>,
 }
 
+impl RunOptions {
+    pub fn saving(name: &str) -> Self {
+        Self { compare_with: None, save_as: Some(name.to_owned()) }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum StoredRun {
@@ -34,6 +41,8 @@ pub enum StoredRun {
 #[non_exhaustive]
 pub struct Report {
     pub frames: u64,
+    /// The frames that are counted: all of them, unless the session is a trim.
+    pub window: Range<FrameNumber>,
     pub digest: String,
     pub content: &'static str,
     pub content_caveat: Option<&'static str>,
@@ -71,13 +80,14 @@ impl Replayer {
         let mut comparison = stored.map(|run| Comparison::new(self.session(), run));
         let (mut tally, mut dispatches, mut hooks) =
             (Tally::default(), Dispatches::default(), HookTotals::default());
-        let mut replay = self.start();
+        let (mut replay, window) = (self.start(), self.window());
+        let visible = |dispatch: Dispatch| dispatch.within(&window);
         while replay.step()?.is_some() {
             let simulation = replay.simulation();
             let (done, frame) = (simulation.frames(), FrameNumber(simulation.frames() - 1));
             for event in simulation.events() {
-                tally.observe(event);
-                count(dispatches.of(event), &mut hooks, &mut writer)?;
+                tally.observe(event, window.contains(&frame));
+                count(dispatches.of(event).filter_map(visible), &mut hooks, &mut writer)?;
                 if let Some(writer) = &mut writer {
                     writer.event(&stored_event(event))?;
                 }
@@ -92,7 +102,7 @@ impl Replayer {
                 }
             }
         }
-        count(dispatches.open_until(FrameNumber(self.frames())), &mut hooks, &mut writer)?;
+        count(dispatches.open_until(window.end).filter_map(visible), &mut hooks, &mut writer)?;
 
         let digests = replay.simulation().digests();
         let (digest, divergence) = (digests.to_string(), comparison.and_then(|it| it.divergence));
@@ -102,6 +112,7 @@ impl Replayer {
         });
         let mut report = Report {
             frames: self.frames(),
+            window: window.clone(),
             digest,
             content: self.content_origin().label(),
             content_caveat: self.content_origin().caveat(),

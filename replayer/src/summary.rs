@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use acreplay_protocol::{Guid, MessageKind, Opcode};
-use acreplay_sim::{Event, EventKind, NoScript, Rehydration, Trigger};
+use acreplay_sim::{Event, EventId, EventKind, NoScript, Rehydration, Trigger};
 use serde::Serialize;
 
 use crate::{Burst, BurstFinder, Replay};
@@ -61,16 +61,26 @@ pub(crate) struct Tally {
     summary: Summary,
     created: BTreeSet<Guid>,
     bursts: BurstFinder,
+    first: Option<EventId>,
 }
 
 impl Tally {
-    pub(crate) fn observe(&mut self, event: &Event) {
-        let Self { summary, created, bursts } = self;
+    /// An event before a trim's window is not `counted`.
+    pub(crate) fn observe(&mut self, event: &Event, counted: bool) {
+        self.bursts.observe(event);
+        self.summary.player_position_known |= matches!(event.kind, EventKind::PlayerMoved { .. });
+        if counted {
+            self.first.get_or_insert(event.id);
+            self.count(event);
+        }
+    }
+
+    fn count(&mut self, event: &Event) {
+        let Self { summary, created, .. } = self;
         let requests = &mut summary.script_requests;
         let mut decided =
             |decision, spawns| *summary.rehydration.entry(decision).or_default() += spawns;
         summary.events += 1;
-        bursts.observe(event);
         match event.kind {
             EventKind::Message { message: MessageKind::Plain(CREATE_OBJECT), guid, .. } => {
                 created.extend(guid);
@@ -86,12 +96,14 @@ impl Tally {
                 trigger: Trigger::Request,
                 reason: NoScript::Empty | NoScript::NoEntity | NoScript::Limit,
                 ..
-            } => requests.unresolved -= 1,
+            } => requests.unresolved = requests.unresolved.saturating_sub(1),
             EventKind::TeleportStarted { .. } => {
                 summary.teleports += 1;
                 summary.teleports_unfinished += 1;
             }
-            EventKind::TeleportFinished { .. } => summary.teleports_unfinished -= 1,
+            EventKind::TeleportFinished { .. } => {
+                summary.teleports_unfinished = summary.teleports_unfinished.saturating_sub(1);
+            }
             EventKind::EmitterCreated { .. } => summary.emitters.created += 1,
             EventKind::Rehydration { decision, .. } => decided(decision, 1),
             EventKind::BlockTier { skipped: Some(skipped), .. } => {
@@ -99,7 +111,6 @@ impl Tally {
                 decided(Rehydration::Player, skipped.player as u64);
                 decided(Rehydration::OtherLandblock, skipped.other_landblock as u64);
             }
-            EventKind::PlayerMoved { .. } => summary.player_position_known = true,
             EventKind::Unresolved { damage: Some(_), .. } => summary.damaged_records += 1,
             EventKind::LimitReached { .. } => summary.limits_reached += 1,
             _ => {}
@@ -107,14 +118,19 @@ impl Tally {
     }
 
     pub(crate) fn finish(self, replay: &Replay) -> Summary {
-        let Self { mut summary, created, bursts } = self;
+        let Self { mut summary, created, bursts, first } = self;
         let simulation = replay.simulation();
         for decision in Rehydration::ALL {
             summary.rehydration.entry(*decision).or_default();
         }
         let known_at_end = simulation.gauges().objects as u64;
         summary.objects = Objects { distinct: created.len() as u64, known_at_end };
-        summary.emitters.bursts = bursts.bursts().to_vec();
+        summary.emitters.bursts = bursts
+            .bursts()
+            .iter()
+            .filter(|burst| first.is_some_and(|first| burst.first >= first))
+            .copied()
+            .collect();
         summary.unresolved_records =
             simulation.records().filter(|(_, found)| !found).count() as u64;
         summary.undecodable_messages = replay.undecodable_messages();

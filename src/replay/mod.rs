@@ -8,6 +8,7 @@ mod pack;
 mod replay;
 mod report;
 mod stats;
+mod trim;
 
 use std::path::Path;
 
@@ -28,6 +29,7 @@ pub(crate) enum Command {
     Replay(replay::Args),
     Stats(stats::Args),
     Events(events::Args),
+    Trim(trim::Args),
     Pack(pack::Args),
 }
 
@@ -38,6 +40,7 @@ impl Command {
             Self::Replay(args) => replay::run(&args),
             Self::Stats(args) => stats::run(&args),
             Self::Events(args) => events::run(&args),
+            Self::Trim(args) => trim::run(&args),
             Self::Pack(args) => pack::run(&args),
         }
     }
@@ -45,9 +48,7 @@ impl Command {
 
 /// Replays a finished session and stores the result in it as a modelled run.
 pub(crate) fn store_run(session: &Path, choices: &Choices) -> Result<Report> {
-    let mut options = RunOptions::default();
-    options.save_as = Some(RUN_NAME.to_owned());
-    run_with_bar(&Replayer::new(Session::open(session)?, choices)?, &options)
+    run_with_bar(&Replayer::new(Session::open(session)?, choices)?, &RunOptions::saving(RUN_NAME))
 }
 
 /// Records a scenario with a modelled run. The flags outrank the scenario's own settings.

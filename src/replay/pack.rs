@@ -47,9 +47,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     // Whoever gets the file needs a run of this content to hold a replay against.
     let mut saved_as = None;
     if let Baseline::None(_) = replayer.baseline()? {
-        let mut options = RunOptions::default();
-        options.save_as = Some(RUN_NAME.to_owned());
-        saved_as = run_with_bar(&replayer, &options)?.saved_as;
+        saved_as = run_with_bar(&replayer, &RunOptions::saving(RUN_NAME))?.saved_as;
     }
     let shown = args.session.display();
     print::warning(format!("{shown} now holds game data and must not be published"));

@@ -24,8 +24,12 @@ fn row(f: &mut Formatter<'_>, label: &str, value: impl Display) -> fmt::Result {
 
 impl Display for Text<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let Report { frames, digest, settings, summary, .. } = self.report;
-        let length = FrameNumber(*frames).clock();
+        let Report { window, digest, settings, summary, .. } = self.report;
+        let frames = window.end.0 - window.start.0;
+        let mut length = FrameNumber(frames).clock();
+        if window.start.0 > 0 {
+            length += &format!(", from frame {}", window.start);
+        }
         writeln!(
             f,
             "Replayed {frames} frames ({length}): {}, {} rules, seed {}",
@@ -55,7 +59,7 @@ impl Display for Text<'_> {
         for function in Function::all() {
             let count = self.report.hooks.get(function);
             if count > 0 || Function::TRACED.contains(&function) {
-                writeln!(f, "  {function:<46}{count:>9}{:>12.1}", rates(count, *frames).0)?;
+                writeln!(f, "  {function:<46}{count:>9}{:>12.1}", rates(count, frames).0)?;
             }
         }
         Ok(())

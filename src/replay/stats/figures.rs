@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use acreplay_content::RecordId;
-use acreplay_db::{Run, Session};
+use acreplay_db::{Run, RunSource, Session};
 use anyhow::Result;
 use serde::{Serialize, Serializer};
 
@@ -77,9 +77,12 @@ impl fmt::Display for Difference {
 
 impl Figures {
     pub(super) fn of(session: &Session, run: &Run, by: Option<Breakdown>) -> Result<Self> {
+        // A trim's modelled run counts only from the start of its window.
+        let window = session.facts()?.window.filter(|_| run.source == RunSource::Modelled);
+        let frames =
+            run.frames.map(|end| end.saturating_sub(window.map_or(0, |window| window.start)));
         let rate = |(hook, count): &(String, u64)| {
-            let (per_minute, per_1000_frames) =
-                rates(*count, run.frames.filter(|frames| *frames > 0)?);
+            let (per_minute, per_1000_frames) = rates(*count, frames.filter(|frames| *frames > 0)?);
             Some((hook.clone(), Rates { per_minute, per_1000_frames }))
         };
         Ok(Self {
@@ -87,7 +90,7 @@ impl Figures {
             source: run.source.name(),
             hooks: run.hooks.clone(),
             client: format!("{} {}", run.client, run.build).trim().to_owned(),
-            frames: run.frames,
+            frames,
             rates: run.hooks.iter().filter_map(rate).collect(),
             frame_times_ms: frame_times(session, run)?,
             breakdown: by.map(|by| breakdown(session, run, by)).transpose()?.unwrap_or_default(),

@@ -80,7 +80,9 @@ fn walking(speed: f32) -> MotionState {
 }
 
 fn poses<const N: usize>(rig: &mut Rig, frames: [u64; N]) -> [u8; N] {
-    frames.map(|frame| rig.run_to(frame).entity(A).unwrap().parts.unwrap()[0].frame.origin.z.round() as u8)
+    frames.map(|frame| {
+        rig.run_to(frame).entity(A).unwrap().parts.unwrap()[0].frame.origin.z.round() as u8
+    })
 }
 
 #[test]

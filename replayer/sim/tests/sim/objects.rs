@@ -173,7 +173,11 @@ fn a_position_detaches_a_child() {
     let mut rig = with_a();
     rig.send(parent(PLAYER, A, 6)).step();
     assert_eq!(rig.sim.object(A).unwrap().parent, Some(PLAYER));
-    rig.send(create(B, home(), held_by(A))).send(parent(B, A, 7)).send(parent(A, PLAYER, 1)).send(position(A, beside_home(3.0, 0.0), 7, |_| {})).step();
+    rig.send(create(B, home(), held_by(A)))
+        .send(parent(B, A, 7))
+        .send(parent(A, PLAYER, 1))
+        .send(position(A, beside_home(3.0, 0.0), 7, |_| {}))
+        .step();
     assert_eq!(rig.list("message_ignored", &["reason"]), ["parent_loop", "is_player"]);
     assert_eq!((rig.sim.object(A).unwrap().parent, rig.origin(A).x), (None, 3.0));
 }

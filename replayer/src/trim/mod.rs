@@ -1,0 +1,148 @@
+//! Cutting a session down to a range of frames.
+//!
+//! A trim keeps the origin, the datagrams of the range, and the earlier datagrams that still matter.
+//! Which those are is first guessed and then proved: a cut is accepted only if it replays to the
+//! same events and scenes, and otherwise a more generous one is tried.
+
+mod anonymize;
+mod selection;
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::path::Path;
+
+use acreplay_db::{Datagram, NewSession, Session, SessionWriter};
+use acreplay_recorder::{Recorder, route_of};
+use acreplay_sim::{Entity, Event, FrameNumber, Scene};
+use serde::Serialize;
+
+use self::anonymize::Anonymizer;
+use self::selection::{Keep, Survey};
+use crate::{ContentOrigin, Error, Replayer, Result};
+
+/// Scenes are compared on every frame for this long, while a lost position could still show, and
+/// twice a second after that.
+const SETTLING_FRAMES: u64 = 10 * FrameNumber::PER_SECOND;
+
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct TrimOptions {
+    /// Replace names, chat and addresses, and leave packed game data out.
+    pub anonymize: bool,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Trimmed {
+    pub window: Range<FrameNumber>,
+    pub datagrams: u64,
+    /// How many of those come before the window, and of how many.
+    pub earlier_datagrams_kept: u64,
+    pub earlier_datagrams: u64,
+    pub packed_records: u64,
+}
+
+impl Replayer {
+    /// Writes a new session, without runs, to `path`. Returns it ready to replay as this one does.
+    pub fn trim(
+        &self,
+        window: Range<FrameNumber>,
+        path: &Path,
+        options: &TrimOptions,
+    ) -> Result<(Self, Trimmed)> {
+        let _span = tracing::info_span!("trim").entered();
+        let survey = Survey::of(self, &window)?;
+        let discard = || {
+            std::fs::remove_file(path).map_err(|cause| Error::Io { path: path.to_owned(), cause })
+        };
+        let mut kept = BTreeSet::new();
+        for keep in Keep::IN_TURN {
+            kept = survey.select(keep);
+            let cut = self.write_cut(&window, &kept, None, path)?;
+            let proved = keep == Keep::Everything || self.replays_like(&cut, &window)?;
+            drop(cut);
+            discard()?;
+            if proved {
+                break;
+            }
+        }
+
+        let anonymizer = options.anonymize.then(|| Anonymizer::of(self.kept(&kept))).transpose()?;
+        let cut = self.write_cut(&window, &kept, anonymizer, path)?;
+        let copies_content = self.content_origin() == ContentOrigin::Packed && !options.anonymize;
+        let trimmed = Trimmed {
+            window,
+            datagrams: kept.len() as u64,
+            earlier_datagrams_kept: kept.range(..survey.first_in_window()).count() as u64,
+            earlier_datagrams: survey.first_in_window(),
+            packed_records: if copies_content { cut.pack(|_| {})?.records } else { 0 },
+        };
+        Ok((cut, trimmed))
+    }
+
+    fn kept(&self, indexes: &BTreeSet<u64>) -> impl Iterator<Item = Result<Datagram>> {
+        let datagrams = self.session().datagrams().map(|datagram| Ok(datagram?));
+        let wanted =
+            |it: &Result<Datagram>| it.as_ref().map_or(true, |it| indexes.contains(&it.index));
+        datagrams.filter(wanted).take(indexes.len())
+    }
+
+    fn write_cut(
+        &self,
+        window: &Range<FrameNumber>,
+        kept: &BTreeSet<u64>,
+        mut anonymizer: Option<Anonymizer>,
+        path: &Path,
+    ) -> Result<Self> {
+        let facts = self.session().facts()?;
+        let mut new = NewSession::new(facts.source, facts.origin);
+        new.window = Some(window.start.0..window.end.0);
+        let mut recorder = Recorder::new(SessionWriter::create(path, &new)?);
+        for datagram in self.kept(kept) {
+            let mut datagram = datagram?;
+            if let Some(anonymizer) = &mut anonymizer {
+                anonymizer.apply(&mut datagram);
+            }
+            recorder.record(datagram.time, route_of(&datagram), &datagram.bytes)?;
+        }
+        recorder.finish(&[])?;
+        self.with_session(Session::open(path)?)
+    }
+
+    fn replays_like(&self, cut: &Self, window: &Range<FrameNumber>) -> Result<bool> {
+        let (mut whole, mut cut) = (self.start(), cut.start());
+        for frame in window.start.0..window.end.0 {
+            let (ours, theirs) =
+                (whole.run_to(FrameNumber(frame))?, cut.run_to(FrameNumber(frame))?);
+            let looked_at = frame - window.start.0 < SETTLING_FRAMES || frame.is_multiple_of(30);
+            if !same_events(ours.events(), theirs.events())
+                || (looked_at && !same_scene(&ours.scene(), &theirs.scene()))
+            {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+}
+
+/// Ids differ, and so does which frame first misses a record.
+fn same_events(a: &[Event], b: &[Event]) -> bool {
+    let [a, b] =
+        [a, b].map(|events| events.iter().map(|it| &it.kind).filter(|it| it.subsystem().is_some()));
+    a.eq(b)
+}
+
+fn same_scene(a: &Scene, b: &Scene) -> bool {
+    let same_entity = |(a, b): (&Entity, &Entity)| {
+        (a.owner, a.cell, a.frame, a.scale, a.lights_on)
+            == (b.owner, b.cell, b.frame, b.scale, b.lights_on)
+            && (&a.name, a.kind, &a.parts, &a.appearance)
+                == (&b.name, b.kind, &b.parts, &b.appearance)
+    };
+    (a.viewer, a.lighting, &a.uv_offsets) == (b.viewer, b.lighting, &b.uv_offsets)
+        && a.sky.iter().map(|it| &it.parts).eq(b.sky.iter().map(|it| &it.parts))
+        && a.blocks.iter().map(|it| (it.id, it.tier)).eq(b.blocks.iter().map(|it| (it.id, it.tier)))
+        && a.particles.iter().map(|it| it.part).eq(b.particles.iter().map(|it| it.part))
+        && a.entities.len() == b.entities.len()
+        && a.entities.iter().zip(&b.entities).all(same_entity)
+}
