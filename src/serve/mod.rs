@@ -1,12 +1,21 @@
 //! Playing a session to another client.
 
+mod command;
+mod console;
+pub(crate) mod driver;
+mod tape;
+
 use crate::Verdict;
 
 #[derive(clap::Subcommand)]
-pub(crate) enum Command {}
+pub(crate) enum Command {
+    Serve(Box<command::Args>),
+}
 
 impl Command {
     pub(crate) fn run(self) -> anyhow::Result<Verdict> {
-        match self {}
+        match self {
+            Self::Serve(args) => command::run(&args),
+        }
     }
 }

@@ -88,6 +88,7 @@ impl Path {
         if self.reported.replace((at, position)).is_some_and(|(_, before)| before == position) {
             return Vec::new();
         }
+        // In a capture begun in play, only the client says where this stamp stands.
         self.force_position.translate(&mut { stamps.force_position });
         let pack = PositionPack {
             position,

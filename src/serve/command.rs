@@ -1,0 +1,248 @@
+//! `acreplay serve`
+
+use std::ffi::OsString;
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use acreplay_db::Session;
+use acreplay_recorder::Observer;
+use acreplay_replayer::{Moment, MomentRange, Replayer};
+use acreplay_serve::{Ending, Options, Playlist, Report, Selection, Server, Speed};
+use acreplay_sim::parse_seconds;
+use anyhow::{Context, Result};
+use indicatif::ProgressStyle;
+use serde::Serialize;
+
+use super::console::{self, Console};
+use super::driver::{Driven, Driver};
+use super::tape::Tape;
+use crate::capture::address;
+use crate::capture::client::{Launch, Pins};
+use crate::output::Output;
+use crate::replay::{Flags, store_run};
+use crate::{Verdict, print};
+
+/// Play a session to a real client, as if from a live server
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  acreplay serve storm.acr --range teleport:1.. -i\n  \
+    acreplay serve storm.acr --listen 0 -o seen.acr -- my-client --server {host}:{port}")]
+pub(crate) struct Args {
+    /// The session file
+    session: PathBuf,
+    /// This port and the next; 0 finds a free pair
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:9000", value_parser = address::parse)]
+    listen: SocketAddr,
+    /// Play from A up to B, first sending the objects alive at A [default: the session's window]
+    #[arg(long, value_name = "A..B")]
+    range: Option<MomentRange>,
+    /// How many times faster than recorded
+    #[arg(long, value_name = "N", default_value = "1")]
+    speed: Speed,
+    /// Do not move the player along the recorded path
+    #[arg(long)]
+    free_player: bool,
+    /// Take commands from stdin: Enter or pause and play, speed N, quit
+    #[arg(short, long)]
+    interactive: bool,
+    /// Pause there until told to play; may be repeated. Implies --interactive
+    #[arg(long, value_name = "MOMENT")]
+    pause_at: Vec<Moment>,
+    /// Record what was served, and the client's observed run, as a new session
+    #[arg(short, long, value_name = "SESSION")]
+    output: Option<PathBuf>,
+    /// Replace the output if it exists
+    #[arg(long)]
+    force: bool,
+    /// Take the client's JSON Lines probes on this UDP address
+    #[arg(long, value_name = "ADDR", value_parser = address::parse)]
+    probe: Option<SocketAddr>,
+    /// Show no status line, as for a client that draws on the terminal itself
+    #[arg(short, long)]
+    quiet: bool,
+    /// Print the report as JSON; the client's output then goes to stderr
+    #[arg(long)]
+    json: bool,
+    /// A client to start; {host} and {port} in its arguments are filled in
+    #[arg(last = true, value_name = "CLIENT")]
+    client: Vec<OsString>,
+    #[command(flatten)]
+    timing: Timing,
+    #[command(flatten)]
+    replay: Flags,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Timing (real time, such as 90s or 2ms)")]
+struct Timing {
+    /// Give up if no client has entered the world by then
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    login_limit: Option<Duration>,
+    /// Give up if playing has not ended by then
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    time_limit: Option<Duration>,
+    /// Give up on a client that sends nothing for this long [default: 60s]
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    silence_limit: Option<Duration>,
+    /// How long to wait for a client to leave portal space [default: 10s]
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    patience: Option<Duration>,
+    /// Keep the client in the world this long after the end [default: 0s]
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    linger: Option<Duration>,
+    /// The least time between packets [default: 2ms]
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    packet_gap: Option<Duration>,
+}
+
+fn duration(text: &str) -> Result<Duration> {
+    let seconds = parse_seconds(text).or((text == "0").then_some(0.0));
+    let duration = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.context("expected a time with its unit, such as 90s, 3m10s or 2ms")
+}
+
+impl Args {
+    fn playlist(&self, replayer: &Replayer) -> Result<Playlist> {
+        let mut selection = Selection::default();
+        selection.frames = self.range.as_ref().map(|it| replayer.frames_in(it)).transpose()?;
+        selection.free_player = self.free_player;
+        Playlist::new(replayer.session(), replayer.content(), *replayer.settings(), &selection)
+            .with_context(|| format!("cannot serve {}", self.session.display()))
+    }
+
+    fn options(&self, replayer: &Replayer, playlist: &Playlist) -> Result<Options> {
+        let (mut options, timing, frames) = (Options::default(), &self.timing, playlist.frames());
+        options.speed = self.speed;
+        options.login_limit = timing.login_limit;
+        options.time_limit = timing.time_limit;
+        options.silence_limit = timing.silence_limit.unwrap_or(options.silence_limit);
+        options.patience = timing.patience.unwrap_or(options.patience);
+        options.linger = timing.linger.unwrap_or(options.linger);
+        options.packet_gap = timing.packet_gap.unwrap_or(options.packet_gap);
+        for moment in &self.pause_at {
+            let frame = replayer.frame_at(moment)?;
+            anyhow::ensure!(
+                frames.contains(&frame),
+                "--pause-at {moment} is frame {frame}, and frames {}..{} are served",
+                frames.start,
+                frames.end
+            );
+            options.pauses.push(frame);
+        }
+        Ok(options)
+    }
+}
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+pub(super) fn run(args: &Args) -> Result<Verdict> {
+    let replayer = Replayer::new(Session::open(&args.session)?, &args.replay.choices())?;
+    let output = args.output.as_ref().map(|path| Output::new(path, args.force)).transpose()?;
+    let playlist = args.playlist(&replayer)?;
+    if !playlist.has_clock() {
+        print::warning("the session has no clock sync, so the client is told that the time is 0");
+    }
+    let server = Server::bind(args.listen, &playlist, &args.options(&replayer, &playlist)?)?;
+    let (address, frames, observer) = (server.address(), playlist.frames(), Observer::new());
+    let probes = (args.probe.map(|address| observer.listen(address)).transpose())
+        .context("cannot listen for probes")?;
+    ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed))?;
+
+    let mut driver = Driver::new(server, &observer);
+    driver.interrupted = Some(&INTERRUPTED);
+    let source = replayer.session().facts()?.source;
+    driver.tape = output.as_ref().map(|it| Tape::create(it.draft(), source)).transpose()?;
+    print::note(format!("listening on {address}"));
+    probes.iter().for_each(|it| print::note(format!("taking probes on {}", it.address())));
+    if args.interactive || !args.pause_at.is_empty() {
+        print::note(console::HELP);
+        driver.console = Some(Console::open());
+    }
+    if !args.quiet {
+        let style = ProgressStyle::with_template("{msg}  {wide_bar}")?;
+        driver.status = print::progress("", frames.end.0).with_style(style);
+    }
+
+    let settings = replayer.settings();
+    let mut launch = Launch::new(&args.client, address);
+    launch.probe = probes.as_ref().map(|probes| probes.address());
+    launch.pins = Pins { time: settings.pin_time, day_group: settings.pin_day_group };
+    launch.keep_stdout_clean = args.json;
+    launch.unattended = driver.console.is_some();
+    launch.status = driver.status.clone();
+    driver.client = (!args.client.is_empty()).then(|| launch.start(&observer)).transpose()?;
+
+    let Driven { ending, report, client_exit } = driver.run()?;
+    drop(probes);
+    observer.warning().into_iter().for_each(print::warning);
+    if let Some(status) = client_exit.filter(|status| !status.success()) {
+        print::warning(format!("the client ended with {status}"));
+    }
+    let mut saved = None;
+    if let Some(output) = output.filter(|_| report.client.is_some()) {
+        let mut choices = args.replay.choices();
+        // An override names a frame of the served session, and pins may have come from its run.
+        choices.override_time = None;
+        (choices.pin_time, choices.pin_day_group) =
+            (Some(settings.pin_time), Some(settings.pin_day_group));
+        store_run(output.draft(), &choices)?;
+        observer.store(&Session::open(output.draft())?, launch.observed_run())?;
+        output.commit_session()?;
+        saved = args.output.as_ref().map(|path| path.display().to_string());
+    }
+
+    let hooks = observer.hook_totals().into_iter().map(|(name, count)| (name, count.into()));
+    let summary = Summary {
+        address,
+        range: [frames.start.0, frames.end.0],
+        client_exit_code: client_exit.and_then(|status| status.code()),
+        hooks: hooks.collect(),
+        output: saved,
+        report,
+    };
+    if args.json { print::json(&summary) } else { print::text(summary.text(ending)) }?;
+    let is_fine = matches!(ending, Ending::Played | Ending::Stopped);
+    Ok(if is_fine { Verdict::Fine } else { Verdict::Failed })
+}
+
+#[derive(Serialize)]
+struct Summary {
+    address: SocketAddr,
+    range: [u64; 2],
+    #[serde(flatten)]
+    report: Report,
+    client_exit_code: Option<i32>,
+    hooks: serde_json::Map<String, serde_json::Value>,
+    output: Option<String>,
+}
+
+impl Summary {
+    fn text(&self, ending: Ending) -> String {
+        let Report { frame, messages, packets, resent, .. } = self.report;
+        let [start, end] = self.range;
+        let client = match (self.report.client, self.report.logged_in) {
+            (None, _) => "none connected".to_owned(),
+            (Some(client), false) => format!("{client}, never entered the world"),
+            (Some(client), true) => client.to_string(),
+        };
+        let mut rows = vec![
+            ("Ending", ending.to_string()),
+            ("Client", client),
+            ("Reached", format!("frame {frame} ({}) of {start}..{end}", frame.clock())),
+            ("Sent", format!("{messages} messages in {packets} packets, {resent} of them again")),
+        ];
+        let oddities = [
+            ("Resends refused", self.report.resends_refused),
+            ("Waits timed out", self.report.waits_timed_out),
+            ("Bad checksums", self.report.bad_checksums),
+            ("Datagrams ignored", self.report.ignored),
+        ];
+        let oddities = oddities.into_iter().filter(|(_, count)| *count > 0);
+        rows.extend(oddities.map(|(name, count)| (name, count.to_string())));
+        rows.extend(self.hooks.iter().map(|(name, count)| (name.as_str(), count.to_string())));
+        rows.extend(self.output.clone().map(|path| ("Recorded", path)));
+        let width = rows.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
+        rows.iter().map(|(name, value)| format!("{name:width$}  {value}\n")).collect()
+    }
+}
