@@ -1,13 +1,15 @@
-//! Stored runs: which one a replay can be held against, and where the two first part.
+//! Stored runs: what goes into one, and which one a replay can be held against.
 
-use std::iter::Peekable;
+mod divergence;
 
 use acreplay_content::{Content, DatFile, RecordId, RecordKey};
-use acreplay_db::{self as db, ContentFile, FrameValues, Items, Run, Session};
-use acreplay_sim::{Digests, Event, EventKind, FrameNumber, Settings, Subsystem};
+use acreplay_db::{self as db, ContentFile, FrameValues, Run, Session};
+use acreplay_sim::{Digests, Event, FrameNumber, Settings, Subsystem};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+pub(crate) use self::divergence::Comparison;
+pub use self::divergence::Divergence;
 use crate::choices::settings_of;
 use crate::replayer::modelled_runs;
 use crate::{Replayer, Result};
@@ -97,90 +99,5 @@ impl Replayer {
             differences.push(format!("the content differs in {}{more}", named.join(", ")));
         }
         Ok(differences)
-    }
-}
-
-/// Where a replay first parts from a stored run.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Divergence {
-    pub frame: FrameNumber,
-    /// False if only a digest differs, so that the two parted at or before `frame`.
-    pub exact: bool,
-    pub subsystem: Option<Subsystem>,
-    /// The event on each side, as its kind and its fields. `None` where that side has none.
-    pub stored: Option<String>,
-    pub replayed: Option<String>,
-}
-
-/// Reads a stored run alongside a replay, and stops at the first difference.
-pub(crate) struct Comparison {
-    events: Peekable<Items<db::Event>>,
-    checkpoints: Peekable<Items<FrameValues>>,
-    pub(crate) divergence: Option<Divergence>,
-}
-
-impl Comparison {
-    pub(crate) fn new(session: &Session, run: &Run) -> Self {
-        let (events, checkpoints) = (session.events(run.id), session.checkpoints(run.id));
-        Self { events: events.peekable(), checkpoints: checkpoints.peekable(), divergence: None }
-    }
-
-    /// Events that only explain, such as messages, feed no digest and are not compared.
-    pub(crate) fn frame(
-        &mut self,
-        frame: FrameNumber,
-        events: &[Event],
-        digests: Digests,
-    ) -> Result<()> {
-        let mut replayed = events.iter().filter(|event| event.kind.subsystem().is_some());
-        while self.divergence.is_none() {
-            let (stored, replayed) = (self.next_stored(frame)?, replayed.next().map(stored_event));
-            let [then, now] =
-                [&stored, &replayed].map(|it| it.as_ref().map(|it| (&it.kind, &it.details)));
-            if then != now {
-                let kinds = then.into_iter().chain(now);
-                let subsystem = kinds.filter_map(|(kind, _)| EventKind::subsystem_of(kind)).min();
-                let [stored, replayed] =
-                    [then, now].map(|it| it.map(|(kind, fields)| format!("{kind} {fields}")));
-                self.divergence =
-                    Some(Divergence { frame, exact: true, subsystem, stored, replayed });
-            } else if then.is_none() {
-                return self.check_digests(frame, digests);
-            }
-        }
-        Ok(())
-    }
-
-    fn next_stored(&mut self, frame: FrameNumber) -> Result<Option<db::Event>> {
-        while let Some(event) =
-            self.events.next_if(|it| it.as_ref().map_or(true, |it| it.frame <= frame.0))
-        {
-            let event = event?;
-            if EventKind::subsystem_of(&event.kind).is_some() {
-                return Ok(Some(event));
-            }
-        }
-        Ok(None)
-    }
-
-    fn check_digests(&mut self, frame: FrameNumber, digests: Digests) -> Result<()> {
-        let due = self.checkpoints.next_if(|it| it.as_ref().map_or(true, |it| it.frame <= frame.0));
-        let Some(stored) = due.transpose()? else { return Ok(()) };
-        let differs = |subsystem: &Subsystem| {
-            stored
-                .values
-                .iter()
-                .any(|(name, then)| name == subsystem.name() && *then != digests.of(*subsystem))
-        };
-        self.divergence =
-            Subsystem::ALL.iter().copied().find(differs).map(|subsystem| Divergence {
-                frame,
-                exact: false,
-                subsystem: Some(subsystem),
-                stored: None,
-                replayed: None,
-            });
-        Ok(())
     }
 }
