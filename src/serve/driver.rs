@@ -7,6 +7,7 @@ use std::time::Duration;
 use acreplay_db::Micros;
 use acreplay_recorder::Observer;
 use acreplay_serve::{Ending, Report, Server, Stage};
+use acreplay_sim::FrameNumber;
 use anyhow::Result;
 use indicatif::ProgressBar;
 
@@ -97,11 +98,11 @@ impl<'a> Driver<'a> {
         }
     }
 
-    /// `shown` is the stage, and the line that told of it.
-    fn show(&mut self, shown: &mut Option<(Stage, String)>) {
+    /// `shown` is the stage and the frame that were last shown.
+    fn show(&mut self, shown: &mut Option<(Stage, FrameNumber)>) {
         let performance = self.server.performance();
-        let (stage, speed, report) =
-            (performance.stage(), performance.speed(), performance.report());
+        let (stage, speed) = (performance.stage(), performance.speed());
+        let &Report { frame, messages, resent, .. } = performance.report();
         let doing = match stage {
             Stage::Listening => "Waiting for a client",
             Stage::LoggingIn => "Logging in",
@@ -110,17 +111,14 @@ impl<'a> Driver<'a> {
             Stage::Playing => "Playing",
             _ => "All sent",
         };
-        let Report { frame, messages, resent, .. } = report;
         // A script that steers has no status line to watch.
-        if stage == Stage::Paused && shown.as_ref().is_none_or(|(before, _)| *before != stage) {
+        if shown.replace((stage, frame)) != Some((stage, frame)) && stage == Stage::Paused {
             self.status.suspend(|| print::note(format!("paused on frame {frame}")));
         }
+        // On every turn, because the bar leaves out a change that comes soon after another.
         let at = frame.clock();
-        let line = format!("{doing}  {at}  {speed}  {messages} messages  {resent} resent");
-        if shown.as_ref().is_none_or(|(_, before)| *before != line) {
-            self.status.set_position(frame.0);
-            self.status.set_message(line.clone());
-        }
-        *shown = Some((stage, line));
+        self.status.set_position(frame.0);
+        self.status
+            .set_message(format!("{doing}  {at}  {speed}  {messages} messages  {resent} resent"));
     }
 }

@@ -3,6 +3,7 @@
 pub(crate) mod client;
 
 use std::io::{BufRead, BufReader, Write};
+use std::net::UdpSocket;
 use std::process::{Child, ChildStderr, Command, Stdio};
 
 use serde_json::{Value, json};
@@ -146,22 +147,27 @@ fn serving_that_is_cut_short_exits_1_and_says_whether_the_client_logged_in() {
 #[test]
 fn stdin_steers_and_a_pause_waits_for_it() {
     let sandbox = sandbox();
-    let args = serve_args("--speed 100 --pause-at 10s --pause-at 40s");
+    let args = serve_args("--speed 100 --probe 0 --pause-at 10s --pause-at 11s --pause-at 40s");
     let mut running = Running::start(with_client(&sandbox, &args, "pes=1"));
+    let probes = running.wait_for("note: taking probes on ");
     assert_eq!(running.wait_for("note: paused on frame "), "600");
+    let probe = format!(r#"{{"hook": "{HOOK}", "count": 100}}"#);
+    UdpSocket::bind("127.0.0.1:0").unwrap().send_to(probe.as_bytes(), probes).unwrap();
     running.tell("speed fast");
     assert!(running.wait_for("warning: ").contains("not a speed"));
-    running.tell("Speed 200x\r\n");
+    running.tell("Speed 10000x\r\n");
+    assert_eq!(running.wait_for("note: paused on frame "), "660");
+    running.tell("play");
     assert_eq!(running.wait_for("note: paused on frame "), "2400");
     running.tell("quit");
     let report = running.report();
-    assert_eq!((&report["ending"], &report["hooks"][HOOK]), (&json!("stopped"), &json!(4)));
+    assert_eq!((&report["ending"], &report["hooks"][HOOK]), (&json!("stopped"), &json!(104)));
 }
 
 #[test]
 fn bad_usage_is_refused_with_its_cause_and_leaves_nothing() {
     let sandbox = sandbox();
-    let taken = std::net::UdpSocket::bind("127.0.0.1:0").unwrap();
+    let taken = UdpSocket::bind("127.0.0.1:0").unwrap();
     let taken = format!("--listen {}", taken.local_addr().unwrap());
     for (flags, cause) in [
         ("--speed 0", "not a speed"),

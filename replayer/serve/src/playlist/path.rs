@@ -15,8 +15,8 @@ use acreplay_protocol::{
 /// back.
 const ECHO: Duration = Duration::from_secs(2);
 const SMALLEST_TURN_DEGREES: f32 = 1.0;
-/// The client's default movement parameters.
-const TURN_BITS: u32 = 0x0001_EE0F;
+/// What retail's servers sent with a turn to a heading.
+const TURN_BITS: u32 = 0x0041_EE0F;
 const ON_GROUND: u8 = 0x1;
 
 pub(super) enum Passed {

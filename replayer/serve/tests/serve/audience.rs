@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use acreplay_content::Content;
 use acreplay_content::world::BuiltIn;
-use acreplay_db::Session;
+use acreplay_db::{NewSession, Outcome, Session, SessionWriter, Source, UnixMicros};
 use acreplay_fixtures::Scenario;
 use acreplay_protocol::{
     ActionBody, Checksum, Decoder, Flags, GameAction, Message, Opcode, Outbound, Packet, Route,
@@ -43,6 +43,18 @@ impl Recording {
         Some(Self::made_by(BuiltIn::sky_only(), |path| {
             import(&[capture], path, &ImportOptions::default(), &mut |_| ()).unwrap();
         }))
+    }
+
+    pub(crate) fn with_window(&self, window: std::ops::Range<u64>) -> Self {
+        Self::made_by(BuiltIn::with_land(), |path| {
+            let mut new = NewSession::new(Source::Scenario, UnixMicros(0));
+            new.window = Some(window);
+            let mut writer = SessionWriter::create(path, &new).unwrap();
+            for it in self.session.datagrams().map(Result::unwrap) {
+                writer.datagram(it.time, it.sender, it.client, it.server, &it.bytes).unwrap();
+            }
+            writer.finish(&Outcome::default()).unwrap();
+        })
     }
 
     fn made_by(world: BuiltIn, write: impl FnOnce(&std::path::Path)) -> Self {

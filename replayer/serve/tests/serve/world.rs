@@ -134,3 +134,10 @@ fn a_second_login_is_led_through_the_character_list_again() {
     check_range(&recording, 90, 600);
     assert!(matches!(recording.frames(90, 120), Err(Error::NoWorld { .. })));
 }
+
+#[test]
+fn a_sessions_window_is_what_is_served() {
+    let playlist = Recording::scenario(SCRIPTS).with_window(6 * 60..7 * 60).playlist();
+    let audience = Audience::to_the_end(&playlist, 1.0);
+    assert_eq!([0xF745, 0xF755].map(|opcode| audience.times_of(opcode).len()), [2, 4]);
+}
