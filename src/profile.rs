@@ -46,7 +46,7 @@ pub(crate) fn start(trace: Option<&Path>, force: bool) -> Result<Profile> {
     let filter = std::env::var("RUST_LOG").ok().filter(|filter| !filter.is_empty());
     let filter = filter.map(|filter| filter.parse::<Targets>()).transpose().context("RUST_LOG")?;
     let log = filter.map(|filter| {
-        let layer = tracing_subscriber::fmt::layer().with_writer(io::stderr);
+        let layer = tracing_subscriber::fmt::layer().with_writer(io::stderr).with_ansi(false);
         layer.with_span_events(FmtSpan::CLOSE).with_filter(filter)
     });
 

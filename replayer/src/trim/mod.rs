@@ -60,6 +60,7 @@ impl Replayer {
             kept = survey.select(keep);
             let cut = self.write_cut(&window, &kept, None, path)?;
             let proved = keep == Keep::Everything || self.replays_like(&cut, &window)?;
+            tracing::debug!(?keep, datagrams = kept.len(), proved);
             drop(cut);
             discard()?;
             if proved {

@@ -48,6 +48,17 @@ struct Heard {
     guid: Option<Guid>,
     kept_from: Keep,
     ignored: bool,
+    /// For a motion, the latest positions of its object and of the player, whom it may turn to.
+    starts_from: [Option<u64>; 2],
+}
+
+/// A turn leaves its heading until the next position, so it matters for that long.
+#[derive(Default)]
+struct Moves {
+    /// A datagram.
+    position: Option<u64>,
+    /// Indexes into `heard`.
+    motions_since: Vec<usize>,
 }
 
 #[derive(Default)]
@@ -55,6 +66,9 @@ pub(super) struct Survey {
     heard: Vec<Heard>,
     /// Indexes into `heard`, for the present life of each object.
     lives: BTreeMap<Guid, Vec<usize>>,
+    /// By object, with the player under `None`.
+    moves: BTreeMap<Option<Guid>, Moves>,
+    player: Option<Guid>,
     handshakes: Vec<u64>,
     /// Datagrams are kept whole, so keeping one can call for others.
     companions: BTreeSet<(u64, u64)>,
@@ -86,8 +100,16 @@ impl Survey {
                 self.lives.entry(guid).or_default().push(self.heard.len());
             }
             let kept_from = kind.filter(|_| !recent).map_or(Keep::Latest, Keep::for_old);
-            self.heard.push(Heard { datagram, kind, guid, kept_from, ignored: false });
+            self.heard.push(Heard {
+                datagram,
+                kind,
+                guid,
+                kept_from,
+                ignored: false,
+                starts_from: [None; 2],
+            });
         }
+        self.follow_motion(event);
         let Some(latest) = self.heard.last_mut() else { return };
         match event.kind {
             EventKind::MessageIgnored { .. } => latest.ignored = true,
@@ -120,7 +142,30 @@ impl Survey {
         }
     }
 
+    fn follow_motion(&mut self, event: &Event) {
+        let Some(latest) = self.heard.len().checked_sub(1) else { return };
+        let who = |guid: Guid| Some(guid).filter(|guid| self.player != Some(*guid));
+        let moved = match event.kind {
+            EventKind::PlayerKnown { guid, .. } => return self.player = Some(guid),
+            EventKind::PlayerMoved { .. } => None,
+            EventKind::ObjectUpdated { guid, cell: Some(_), .. } => who(guid),
+            EventKind::ObjectUpdated { guid, change: Change::Movement, .. } => {
+                let position = |who| self.moves.get(&who).and_then(|moves| moves.position);
+                self.heard[latest].starts_from = [who(guid), None].map(position);
+                return self.moves.entry(who(guid)).or_default().motions_since.push(latest);
+            }
+            _ => return,
+        };
+        let position = Some(self.heard[latest].datagram);
+        self.moves.insert(moved, Moves { position, motions_since: Vec::new() });
+    }
+
     fn keep_latest_of_each_kind(&mut self) {
+        for &motion in self.moves.values().flat_map(|moves| &moves.motions_since) {
+            if !self.heard[motion].ignored {
+                self.heard[motion].kept_from = Keep::Latest;
+            }
+        }
         let mut seen = BTreeSet::new();
         for heard in self.heard.iter_mut().rev().filter(|heard| !heard.ignored) {
             if seen.insert((heard.guid, heard.kind)) {
@@ -168,8 +213,9 @@ impl Survey {
         if keep == Keep::Everything {
             return (0..self.window.end).collect();
         }
+        let heard = self.heard.iter().filter(|heard| heard.kept_from <= keep);
         let heard =
-            self.heard.iter().filter(|heard| heard.kept_from <= keep).map(|heard| heard.datagram);
+            heard.flat_map(|heard| heard.starts_from.into_iter().flatten().chain([heard.datagram]));
         let mut pending: Vec<u64> =
             heard.chain(self.handshakes.iter().copied()).chain(self.window.clone()).collect();
         let mut kept = BTreeSet::new();
