@@ -72,11 +72,10 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         std::fs::write(output.draft(), xml).context("cannot write the JUnit file")?;
         output.commit()?;
     }
-    let printed = if args.json { print::json(&report) } else { print::text(&report) };
+    let verdict = super::report(&report, args.json, report.failed == 0);
     let unusable = report.fixtures.iter().find(|it| it.status == check::Status::Error);
-    if let Some(problem) = unusable.and_then(|outcome| outcome.problem.as_ref()) {
-        return Err(anyhow!("{problem}"));
+    match unusable.and_then(|outcome| outcome.problem.as_ref()) {
+        Some(problem) => Err(anyhow!("{problem}")),
+        None => verdict,
     }
-    // A closed pipe must not turn a failed check into a passing one.
-    if report.failed > 0 { Ok(Verdict::Failed) } else { Ok(printed.map(|()| Verdict::Fine)?) }
 }
