@@ -240,7 +240,8 @@ impl Summary {
         ];
         let oddities = oddities.into_iter().filter(|(_, count)| *count > 0);
         rows.extend(oddities.map(|(name, count)| (name, count.to_string())));
-        rows.extend(self.hooks.iter().map(|(name, count)| (name.as_str(), count.to_string())));
+        let fired = self.hooks.iter().filter(|(_, count)| **count != 0);
+        rows.extend(fired.map(|(name, count)| (name.as_str(), count.to_string())));
         rows.extend(self.output.clone().map(|path| ("Recorded", path)));
         let width = rows.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
         rows.iter().map(|(name, value)| format!("{name:width$}  {value}\n")).collect()

@@ -46,7 +46,7 @@ fn main() {
 }
 
 fn say(line: std::fmt::Arguments<'_>) {
-    writeln!(std::io::stdout(), "{line}").unwrap();
+    writeln!(std::io::stdout().lock(), "{line}").unwrap();
 }
 
 fn setting(name: &str) -> Option<u32> {
