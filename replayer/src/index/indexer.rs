@@ -1,0 +1,165 @@
+//! Replays a session in batches, and goes on as a recording grows.
+
+use std::ops::Range;
+
+use acreplay_db::Session;
+use acreplay_sim::{Event, FrameNumber, Gauges, Simulation};
+
+use crate::{Arrival, Replayer, Result, Traffic};
+
+/// Work is counted in actor updates. The weights below are rough costs in that unit.
+pub(super) const BATCH_WORK: u64 = 8_000;
+const INPUT_WORK: u64 = 8;
+const EVENT_WORK: u64 = 4;
+const FRAME_WORK: u64 = 1;
+
+/// Events and datagrams together. The index holds them all in memory.
+const MAX_ENTRIES: u64 = 25_000_000;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Progress {
+    Reading,
+    /// Up to date with a recording that is not finished.
+    Waiting,
+    Complete,
+    /// Says why the index ends before the session does.
+    Stopped(String),
+}
+
+/// What some consecutive frames brought.
+#[derive(Default)]
+pub(super) struct Frames {
+    pub(super) events: Vec<Event>,
+    pub(super) arrivals: Vec<Arrival>,
+    /// For the frames on which emitters or particles changed in number.
+    pub(super) gauges: Vec<(FrameNumber, Gauges)>,
+}
+
+/// For [`Index::extend`](super::Index::extend).
+pub struct Batch {
+    pub(super) frames: Frames,
+    /// After the last of the frames.
+    pub(super) simulation: Simulation,
+    /// Since frame 0.
+    pub(super) work: u64,
+    /// Of the session's window, as far as it is known.
+    pub(super) end: FrameNumber,
+    pub(super) progress: Progress,
+}
+
+impl Batch {
+    pub fn progress(&self) -> &Progress {
+        &self.progress
+    }
+}
+
+/// Gives `None` when it has nothing to add, which for an unfinished recording means "not yet".
+pub struct Indexer {
+    session: Session,
+    traffic: Traffic,
+    /// Read, and not yet due.
+    ahead: Option<Arrival>,
+    simulation: Simulation,
+    /// The end of the frames that have all their datagrams.
+    end: FrameNumber,
+    finished: bool,
+    work: u64,
+    entries: u64,
+    progress: Progress,
+}
+
+impl Indexer {
+    pub fn new(replayer: &Replayer) -> Self {
+        Self {
+            session: replayer.session().clone(),
+            traffic: Traffic::new(replayer.session()),
+            ahead: None,
+            simulation: replayer.simulation(),
+            end: FrameNumber(0),
+            finished: false,
+            work: 0,
+            entries: 0,
+            progress: Progress::Reading,
+        }
+    }
+
+    fn pending(&self) -> Range<u64> {
+        self.simulation.frames()..self.end.0
+    }
+
+    fn look_for_more(&mut self) -> Result<()> {
+        let facts = self.session.facts()?;
+        // The newest frame of a recording may still get datagrams.
+        let whole = facts.frames().saturating_sub(u64::from(!facts.finished));
+        self.end = FrameNumber(facts.window.map_or(whole, |window| window.end.min(whole)));
+        self.finished = facts.finished;
+        Ok(())
+    }
+
+    fn fill(&mut self, frames: &mut Frames) -> Result<Progress> {
+        if self.pending().is_empty() {
+            self.look_for_more()?;
+        }
+        let enough = self.work + BATCH_WORK;
+        for frame in self.pending().map(FrameNumber) {
+            if self.entries > MAX_ENTRIES {
+                return Ok(Progress::Stopped(format!(
+                    "by frame {frame} the session has more than {MAX_ENTRIES} events and \
+                     datagrams; `trim` cuts out a part"
+                )));
+            }
+            if self.work >= enough {
+                return Ok(Progress::Reading);
+            }
+            self.step(frame, frames)?;
+        }
+        Ok(if self.finished { Progress::Complete } else { Progress::Waiting })
+    }
+
+    fn step(&mut self, frame: FrameNumber, frames: &mut Frames) -> Result<()> {
+        let mut arrivals = Vec::new();
+        loop {
+            if self.ahead.is_none() {
+                self.ahead = self.traffic.next().transpose()?;
+            }
+            let Some(arrival) = self.ahead.take_if(|it| it.frame() <= frame) else { break };
+            arrivals.push(arrival);
+        }
+        let before = self.simulation.gauges();
+        let events = self.simulation.step(arrivals.iter().flat_map(Arrival::inputs).flatten());
+        frames.events.extend_from_slice(events);
+        let (events, after) = (events.len() as u64, self.simulation.gauges());
+        if (before.emitters, before.particles) != (after.emitters, after.particles) {
+            frames.gauges.push((frame, after));
+        }
+        let inputs: usize = arrivals.iter().map(|arrival| arrival.messages.len()).sum();
+        self.work += FRAME_WORK + inputs as u64 * INPUT_WORK + events * EVENT_WORK;
+        self.work += after.updates - before.updates;
+        self.entries += events + arrivals.len() as u64;
+        frames.arrivals.append(&mut arrivals);
+        Ok(())
+    }
+}
+
+impl Iterator for Indexer {
+    type Item = Batch;
+
+    fn next(&mut self) -> Option<Batch> {
+        if matches!(self.progress, Progress::Complete | Progress::Stopped(_)) {
+            return None;
+        }
+        let _span = tracing::info_span!("index").entered();
+        let (mut frames, work) = (Frames::default(), self.work);
+        let progress =
+            self.fill(&mut frames).unwrap_or_else(|error| Progress::Stopped(error.to_string()));
+        let changed = work != self.work || progress != self.progress;
+        self.progress = progress.clone();
+        changed.then(|| Batch {
+            frames,
+            simulation: self.simulation.clone(),
+            work: self.work,
+            end: self.end,
+            progress,
+        })
+    }
+}

@@ -1,0 +1,46 @@
+//! `acreplay tui`
+
+use std::path::PathBuf;
+
+use acreplay_replayer::Moment;
+use acreplay_tui::{Graphics, Options};
+use anyhow::{Result, ensure};
+
+use crate::Verdict;
+use crate::replay::Flags;
+
+/// Step through a session in the terminal, and ask why things happened
+#[derive(clap::Args)]
+#[command(after_help = "Press ? in the workbench for its keys.\n\nExamples:\n  \
+    acreplay tui storm.acr --at burst:1\n  acreplay tui good.acr bad.acr")]
+pub(crate) struct Args {
+    /// It may still be recording
+    session: PathBuf,
+    /// A second session, to line up with the first and find where they differ
+    other: Option<PathBuf>,
+    /// Start here: a frame (1234), a time (3m10s) or a landmark (teleport:2, burst:1+3s)
+    #[arg(long, value_name = "MOMENT")]
+    at: Option<Moment>,
+    /// How to show pictures: auto, kitty, sixel, iterm2, blocks, text or off
+    #[arg(long, env = "ACREPLAY_GRAPHICS", value_name = "KIND", default_value = "auto")]
+    graphics: Graphics,
+    #[command(flatten)]
+    replay: Flags,
+}
+
+pub(super) fn run(args: Args) -> Result<Verdict> {
+    let replayer = args.replay.open(&args.session)?;
+    let mut options = Options::default();
+    options.other = args.other.map(|other| args.replay.open(&other)).transpose()?;
+    // A landmark costs a replay to find, so the workbench looks for that as it indexes.
+    if let Some(moment) = args.at.as_ref().filter(|moment| !moment.needs_landmarks()) {
+        replayer.frame_at(moment)?;
+    }
+    (options.at, options.graphics) = (args.at, args.graphics);
+    ensure!(
+        super::has_terminal(),
+        "`tui` needs a terminal for its input and output; `replay`, `stats`, `events` and `why` \
+         print the same facts as text"
+    );
+    super::open(replayer, options)
+}

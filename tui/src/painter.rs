@@ -1,0 +1,278 @@
+//! Draws the cursor's frame on a thread of its own, one order at a time.
+
+use std::collections::HashMap;
+use std::str::FromStr;
+use std::sync::mpsc::{Receiver, Sender, TryRecvError, channel};
+
+use acreplay_content::Content;
+use acreplay_render::{self as render, Backend, Camera, IdBuffer, Pixels, Renderer, Shown};
+use acreplay_sim::{FrameNumber, Scene};
+use image::imageops::FilterType;
+use image::{DynamicImage, RgbaImage};
+use ratatui::layout::Size;
+use ratatui_image::Resize;
+use ratatui_image::picker::cap_parser::QueryStdioOptions;
+use ratatui_image::picker::{Picker, ProtocolType};
+use ratatui_image::protocol::Protocol;
+use ratatui_image::protocol::halfblocks::Halfblocks;
+
+use crate::Error;
+use crate::state::{State, Tab};
+
+/// Pixels drawn for each character cell, and then averaged, where a cell shows only two.
+const COARSE_CELL: (u32, u32) = (6, 12);
+/// Keeps a software renderer quick in a very large window.
+const WIDEST: u32 = 1600;
+const ANSWER_MILLIS: i32 = 500;
+
+/// How pictures reach the terminal.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Graphics {
+    /// The best that the terminal says it can do.
+    #[default]
+    Auto,
+    Kitty,
+    Sixel,
+    Iterm2,
+    /// Coloured half blocks.
+    Blocks,
+    /// Shades of grey, which need no colour.
+    Text,
+    Off,
+}
+
+impl FromStr for Graphics {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        Ok(match text.to_ascii_lowercase().as_str() {
+            "auto" => Self::Auto,
+            "kitty" => Self::Kitty,
+            "sixel" => Self::Sixel,
+            "iterm2" => Self::Iterm2,
+            "blocks" => Self::Blocks,
+            "text" => Self::Text,
+            "off" => Self::Off,
+            _ => return Err("expected one of auto, kitty, sixel, iterm2, blocks, text, off"),
+        })
+    }
+}
+
+#[derive(Default)]
+pub(crate) enum Picture {
+    #[default]
+    Pending,
+    Off,
+    Failed(String),
+    Ready(Box<Painting>),
+}
+
+pub(crate) struct Painting {
+    pub(crate) order: Order,
+    pub(crate) cells: Cells,
+    /// What it shows, with the share of the picture that each has. The largest first.
+    pub(crate) contents: Vec<(Shown, f32)>,
+    ids: Option<IdBuffer>,
+    pixels: render::Size,
+}
+
+pub(crate) enum Cells {
+    Pixels(Protocol),
+    Blocks(Protocol),
+    Text(Vec<String>),
+}
+
+/// All that a painting depends on.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Order {
+    pub(crate) frame: FrameNumber,
+    pub(crate) size: Size,
+    swapped: bool,
+    camera: Camera,
+    /// For the Picture tab. Otherwise it is a preview, in half blocks and without ids.
+    full: bool,
+}
+
+impl Painting {
+    /// What the middle of a character cell shows.
+    pub(crate) fn shown_at(&self, column: u16, row: u16) -> Option<Shown> {
+        let middle = |cell: u16, cells: u16, pixels: u32| {
+            (u32::from(cell) * 2 + 1) * pixels / (u32::from(cells) * 2)
+        };
+        let Size { width, height } = self.order.size;
+        let x = middle(column, width, self.pixels.width());
+        self.ids.as_ref()?.at(x, middle(row, height, self.pixels.height()))
+    }
+}
+
+struct Job {
+    order: Order,
+    content: Content,
+    scene: Scene,
+    style: Style,
+}
+
+enum Style {
+    Text,
+    Blocks,
+    Pixels(Picker),
+}
+
+pub(crate) struct Painter {
+    graphics: Graphics,
+    asked: bool,
+    /// For a terminal that takes real pixels.
+    picker: Option<Picker>,
+    /// Started by the first order, so that no adapter is opened before it is needed.
+    thread: Option<(Sender<Job>, Receiver<Picture>)>,
+    latest: Option<Order>,
+    busy: bool,
+}
+
+impl Painter {
+    pub(crate) fn new(graphics: Graphics) -> Self {
+        Self { graphics, asked: false, picker: None, thread: None, latest: None, busy: false }
+    }
+
+    pub(crate) fn is_busy(&self) -> bool {
+        self.busy
+    }
+
+    /// Finds out, once, what the terminal can show. It swallows keys until the terminal answers.
+    pub(crate) fn ask_terminal(&mut self) {
+        let forced = match self.graphics {
+            _ if std::mem::replace(&mut self.asked, true) => return,
+            // Whether anything gets through tmux depends on how it is set up.
+            Graphics::Auto if std::env::var_os("TMUX").is_none() => None,
+            Graphics::Kitty => Some(ProtocolType::Kitty),
+            Graphics::Sixel => Some(ProtocolType::Sixel),
+            Graphics::Iterm2 => Some(ProtocolType::Iterm2),
+            _ => return,
+        };
+        let options = QueryStdioOptions { timeout_ms: ANSWER_MILLIS, ..Default::default() };
+        let Ok(mut picker) = Picker::from_query_stdio_with_options(options) else { return };
+        picker.set_protocol_type(forced.unwrap_or(picker.protocol_type()));
+        self.picker = (picker.protocol_type() != ProtocolType::Halfblocks).then_some(picker);
+    }
+
+    /// Does nothing while a picture is being drawn: the screen that shows that one orders the next.
+    pub(crate) fn order(&mut self, state: &State, size: Size) {
+        let (frame, full) = (state.frame(), state.tab == Tab::Picture);
+        let order = Order { frame, size, swapped: state.swapped, camera: state.camera, full };
+        let ready = state.side.index.indexed().contains(&frame) && size.width.min(size.height) > 0;
+        if self.busy || !ready || self.graphics == Graphics::Off || self.latest == Some(order) {
+            return;
+        }
+        let style = match self.picker.clone().filter(|_| full) {
+            _ if self.graphics == Graphics::Text => Style::Text,
+            picker => picker.map_or(Style::Blocks, Style::Pixels),
+        };
+        let (content, scene) =
+            (state.side.replayer.content().clone(), state.side.simulation.scene());
+        let (jobs, _) = self.thread.get_or_insert_with(start);
+        // A thread that has gone is reported by `collect`.
+        let _ = jobs.send(Job { order, content, scene, style });
+        (self.latest, self.busy) = (Some(order), true);
+    }
+
+    /// True if the picture has changed.
+    pub(crate) fn collect(&mut self, picture: &mut Picture) -> Result<bool, Error> {
+        if self.graphics == Graphics::Off {
+            *picture = Picture::Off;
+        }
+        match self.thread.as_ref().map(|(_, pictures)| pictures.try_recv()) {
+            Some(Ok(new)) => (*picture, self.busy) = (new, false),
+            Some(Err(TryRecvError::Disconnected)) => return Err(Error::Crashed("picture")),
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+}
+
+fn start() -> (Sender<Job>, Receiver<Picture>) {
+    let ((jobs, queue), (done, pictures)) = (channel::<Job>(), channel());
+    std::thread::spawn(move || {
+        // One for each side, whose content may differ.
+        let mut renderers = HashMap::new();
+        for job in queue {
+            let renderer = (renderers.entry(job.order.swapped))
+                .or_insert_with(|| Renderer::new(job.content.clone(), Backend::Auto));
+            let painted = renderer.as_mut().map_err(|error| error.to_string());
+            let picture = match painted.and_then(|renderer| paint(renderer, job)) {
+                Ok(painting) => Picture::Ready(Box::new(painting)),
+                Err(cause) => Picture::Failed(cause),
+            };
+            if done.send(picture).is_err() {
+                break;
+            }
+        }
+        // The process is ending, and some drivers crash if they are torn down meanwhile.
+        std::mem::forget(renderers);
+    });
+    (jobs, pictures)
+}
+
+fn paint(
+    renderer: &mut Renderer,
+    Job { order, scene, style, .. }: Job,
+) -> Result<Painting, String> {
+    let cell = match &style {
+        Style::Pixels(picker) => {
+            (picker.font_size().width.into(), picker.font_size().height.into())
+        }
+        _ => COARSE_CELL,
+    };
+    let (width, height) =
+        (u32::from(order.size.width) * cell.0, u32::from(order.size.height) * cell.1);
+    let shrink = width.max(height).div_ceil(WIDEST).max(1);
+    let mut options = render::Options::default();
+    options.size = render::Size::new(width / shrink, height / shrink).unwrap_or_default();
+    (options.camera, options.ids) = (order.camera, order.full);
+    let picture = renderer.draw(&scene, &options).map_err(|error| error.to_string())?;
+    let cells = encode(&picture.pixels, order.size, &style).map_err(|error| error.to_string())?;
+    let contents = picture.ids.as_ref().map(|ids| contents(ids, options.size)).unwrap_or_default();
+    Ok(Painting { order, cells, contents, ids: picture.ids, pixels: options.size })
+}
+
+fn encode(
+    pixels: &Pixels,
+    size: Size,
+    style: &Style,
+) -> Result<Cells, ratatui_image::errors::Errors> {
+    const SHADES: [char; 5] = [' ', '░', '▒', '▓', '█'];
+    let (width, height) = (pixels.size().width(), pixels.size().height());
+    let image = RgbaImage::from_raw(width, height, pixels.rgba().to_vec()).unwrap_or_default();
+    let image = DynamicImage::ImageRgba8(image);
+    Ok(match style {
+        Style::Pixels(picker) => {
+            Cells::Pixels(picker.new_protocol(image, size, Resize::Scale(None))?)
+        }
+        Style::Blocks => Cells::Blocks(Protocol::Halfblocks(Halfblocks::new(image, size)?)),
+        Style::Text => {
+            let small =
+                image.resize_exact(size.width.into(), size.height.into(), FilterType::Triangle);
+            let shade = |grey: &u8| SHADES[usize::from(*grey) * SHADES.len() / 256];
+            let greys = small.into_luma8();
+            Cells::Text(
+                greys
+                    .chunks(size.width.into())
+                    .map(|row| row.iter().map(shade).collect())
+                    .collect(),
+            )
+        }
+    })
+}
+
+fn contents(ids: &IdBuffer, size: render::Size) -> Vec<(Shown, f32)> {
+    let all = (0..size.height()).flat_map(|y| (0..size.width()).filter_map(move |x| ids.at(x, y)));
+    let mut counts = std::collections::BTreeMap::new();
+    for shown in all {
+        let key = (shown.region, shown.owner, shown.emitter, shown.landblock, shown.cell);
+        counts.entry(key).or_insert((shown, 0u32)).1 += 1;
+    }
+    let mut counts: Vec<_> = counts.into_values().collect();
+    counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+    let area = (size.width() * size.height()) as f32;
+    counts.into_iter().map(|(shown, count)| (shown, count as f32 / area)).collect()
+}

@@ -1,0 +1,28 @@
+//! Every event, or those about one thing.
+
+use ratatui::layout::Rect;
+use ratatui::text::Span;
+
+use super::search;
+use crate::state::{List, State};
+use crate::view::{Canvas, Rows, text, theme};
+
+pub(super) fn draw(canvas: &mut Canvas, area: Rect) {
+    let about = canvas.state.selections.events_about.map(search::describe);
+    let title = about.map_or("Events".to_owned(), |(_, name)| format!("Events: {name}"));
+    canvas.list(area, &title, List::Events);
+}
+
+pub(super) fn rows(state: &State) -> Rows<'_> {
+    let index = &state.side.index;
+    let ids = state.selections.events_about.map(|subject| index.catalog().about(subject));
+    let digits = index.events().len().to_string().len() + 1;
+    Rows::of_events(index, ids, move |event, width| {
+        let mut line = text::event_line(index, event);
+        if width >= 80 {
+            let id = format!("#{}", event.id);
+            line.spans.insert(0, Span::styled(format!("{id:>digits$}  "), theme::FAINT));
+        }
+        line
+    })
+}

@@ -1,0 +1,123 @@
+//! Every object that the session names, as it stands at the cursor, and the history of one.
+
+use acreplay_protocol::{CellId, Guid};
+use acreplay_replayer::index::{KnownObject, Subject};
+use acreplay_sim::{EventKind, NoEntity, Owner, Presence, Removal};
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout, Rect};
+use ratatui::text::{Line, Span};
+
+use crate::state::{List, State, Target};
+use crate::view::{Canvas, Rows, text, theme};
+
+pub(super) fn draw(canvas: &mut Canvas, area: Rect) {
+    let state = canvas.state;
+    let [list, details] = super::list_and_details(area);
+    let known = state.side.simulation.gauges().objects;
+    canvas.list(list, &format!("Objects, {known} known now"), List::Objects);
+    let object = selected(state);
+    let facts = object.map(|object| facts(state, object.guid)).unwrap_or_default();
+    let height = if details.height >= 20 && !facts.is_empty() { facts.len() as u16 + 2 } else { 0 };
+    let [now, history] = Layout::vertical([Length(height), Fill(1)]).areas(details);
+    let inside = canvas.pane(now, "On this frame", "", false);
+    canvas.facts(inside, facts);
+    let name = object.map(|object| text::owner(&state.side.index, Owner::Object(object.guid)));
+    canvas.list(
+        history,
+        &name.map_or("History".to_owned(), |name| format!("History of {name}")),
+        List::History,
+    );
+}
+
+fn selected(state: &State) -> Option<&KnownObject> {
+    state.side.index.catalog().objects().get(state.selected(List::Objects, &rows(state))?)
+}
+
+pub(super) fn rows(state: &State) -> Rows<'_> {
+    let objects = state.side.index.catalog().objects();
+    let names = |width: usize| width.saturating_sub(48).clamp(12, 40);
+    let line = move |row: usize, width| {
+        let KnownObject { guid, name, .. } = &objects[row];
+        let view = state.side.simulation.object(*guid);
+        let name = view.as_ref().map(|view| &view.name).or(name.as_ref());
+        let name = text::fit(name.map_or("", |name| name), names(width));
+        let kind =
+            view.as_ref().map(|view| format!("{:?}", view.kind).to_lowercase()).unwrap_or_default();
+        let style = if view.is_some() { theme::PLAIN } else { theme::FAINT };
+        Line::from_iter([
+            Span::styled(format!("{guid}  {name} {kind:<10} "), style),
+            status(state, *guid),
+        ])
+    };
+    Rows::new(objects.len(), line)
+        .headed(move |width| {
+            format!("guid        {} kind       on this frame", text::fit("name", names(width)))
+        })
+        .leading_to(|row| Some(Target::WhyObject(objects[row].guid)))
+}
+
+/// In a word or two. Enter gives the whole story.
+pub(super) fn status(state: &State, guid: Guid) -> Span<'static> {
+    let Some(view) = state.side.simulation.object(guid) else {
+        return Span::styled(absence(state, guid), theme::FAINT);
+    };
+    let reason = match view.presence {
+        Presence::Placeholder => return Span::styled("placeholder", theme::ACCENT),
+        Presence::Hidden => "hidden",
+        Presence::NoEntity(NoEntity::NoSetup) => "no mesh",
+        Presence::NoEntity(NoEntity::BlockNotNear | NoEntity::Collapsed) => "block not Near",
+        Presence::NoEntity(_) if view.container.is_some() => "in a container",
+        Presence::NoEntity(_) => "no position",
+        _ => return Span::styled("drawn", theme::GOOD),
+    };
+    Span::styled(reason, theme::WARNING)
+}
+
+fn absence(state: &State, guid: Guid) -> &'static str {
+    let catalog = state.side.index.catalog();
+    let removal =
+        catalog.last_removal(guid, state.frame()).and_then(|id| state.side.index.event(id));
+    match removal.map(|event| &event.kind) {
+        Some(EventKind::ObjectRemoved { reason: Removal::Forgotten, .. }) => "forgotten",
+        Some(EventKind::ObjectRemoved { reason: Removal::LoggedOff, .. }) => "logged off",
+        Some(_) => "deleted",
+        None if catalog.name_of(guid).is_some() => "created later",
+        None => "never created",
+    }
+}
+
+fn facts(state: &State, guid: Guid) -> Vec<(&'static str, Line<'static>)> {
+    let (index, view) = (&state.side.index, state.side.simulation.object(guid));
+    let view = view.as_ref();
+    let named = |guid: Option<Guid>| guid.map(|guid| text::owner(index, Owner::Object(guid)));
+    let place = |(cell, at): (CellId, Option<[f32; 3]>)| match at {
+        Some([x, y, z]) => format!("{cell} at {x:.1}, {y:.1}, {z:.1}"),
+        None => format!("{cell}"),
+    };
+    let decided = view.and_then(|it| index.event(it.decided_by));
+    let facts = [
+        ("decided", decided.map(|event| format!("at frame {}, {}", event.frame, event.kind))),
+        ("setup", view.and_then(|it| it.setup).map(|setup| setup.to_string())),
+        (
+            "place",
+            view.and_then(|it| Some((it.cell?, it.position.map(<[f32; 3]>::from)))).map(place),
+        ),
+        ("held by", named(view.and_then(|it| it.parent.or(it.wielder)))),
+        ("inside", named(view.and_then(|it| it.container))),
+        ("state", view.map(|it| format!("{:?}", it.state))),
+    ];
+    let or_dash =
+        |value: Option<String>| value.map_or(Span::styled("-", theme::FAINT).into(), Line::from);
+    let facts = facts.into_iter().map(|(label, value)| (label, or_dash(value)));
+    [("status", status(state, guid).into())].into_iter().chain(facts).collect()
+}
+
+pub(super) fn history(state: &State) -> Rows<'_> {
+    let index = &state.side.index;
+    let about =
+        |object: &KnownObject| index.catalog().about(Subject::Owner(Owner::Object(object.guid)));
+    Rows::of_events(index, Some(selected(state).map_or(&[], about)), |event, _| {
+        let guid = event.kind.owner().map(|owner| owner.to_string()).unwrap_or_default();
+        text::dotted(&event.kind, event.kind.to_string().replace(&guid, "it"))
+    })
+}

@@ -1,0 +1,172 @@
+//! Following a row to its cause or its place, and going back.
+
+use acreplay_protocol::{Guid, MessageKind};
+use acreplay_replayer::index::Subject;
+use acreplay_replayer::why::{self, Sight};
+use acreplay_sim::{EventId, FrameNumber};
+use ratatui::style::Style;
+
+use super::{List, Selections, State, Tab};
+use crate::panes;
+
+/// How many steps back are remembered.
+const TRAIL: usize = 100;
+
+/// What Enter does on a row.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Target {
+    WhyEvent(EventId),
+    /// Of the run that is not shown, which then is.
+    WhyOtherEvent(EventId),
+    WhyObject(Guid),
+    WhySight(Sight),
+    /// Of the message at this place on the wire.
+    Effects(usize),
+    Event(EventId),
+    Object(Guid),
+    Message(usize),
+    EventsAbout(Subject),
+    MessagesOf(MessageKind),
+}
+
+#[derive(Clone)]
+pub(crate) enum Overlay {
+    Help { scroll: usize },
+    Why(Sheet),
+    Search { text: String, found: Sheet },
+    GoTo { text: String },
+}
+
+/// A few paragraphs to choose from.
+#[derive(Clone, Default)]
+pub(crate) struct Sheet {
+    pub(crate) title: String,
+    pub(crate) entries: Vec<Entry>,
+    pub(crate) selected: Option<usize>,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Entry {
+    /// Stands to the left of the text, which wraps beside it.
+    pub(crate) margin: String,
+    pub(crate) text: String,
+    pub(crate) style: Style,
+    pub(crate) target: Option<Target>,
+}
+
+impl Sheet {
+    pub(crate) fn new(title: impl Into<String>, entries: Vec<Entry>) -> Self {
+        let selected = entries.iter().position(|entry| entry.target.is_some());
+        Self { title: title.into(), entries, selected }
+    }
+
+    /// Only entries that lead somewhere can be selected.
+    pub(crate) fn move_selection(&mut self, steps: isize) {
+        let leads = |place: &usize| self.entries[*place].target.is_some();
+        let places: Vec<usize> = (0..self.entries.len()).filter(leads).collect();
+        if let Some(here) = places.iter().position(|place| Some(*place) == self.selected) {
+            self.selected = Some(places[here.saturating_add_signed(steps).min(places.len() - 1)]);
+        }
+    }
+
+    pub(crate) fn target(&self) -> Option<Target> {
+        self.entries.get(self.selected?)?.target
+    }
+}
+
+pub(super) struct Visit {
+    frame: FrameNumber,
+    tab: Tab,
+    selections: Selections,
+    overlay: Option<Overlay>,
+}
+
+impl State {
+    pub(crate) fn follow_selected(&mut self) {
+        self.settle();
+        let rows = panes::rows(self, self.focus());
+        let target = self.selected(self.focus(), &rows).and_then(|row| rows.target(row));
+        drop(rows);
+        match target {
+            Some(target) => self.follow(target),
+            None => self.notice = Some("there is no cause to follow here".to_owned()),
+        }
+    }
+
+    pub(crate) fn follow(&mut self, target: Target) {
+        if let Target::WhyOtherEvent(id) = target {
+            self.swap_sides();
+            self.show(Tab::Diff, List::Ours, Some(id.0 as usize - 1));
+            return self.follow(Target::WhyEvent(id));
+        }
+        self.cursor.set_playing(false);
+        self.settle();
+        self.remember();
+        self.overlay = self.explain(target).map(Overlay::Why);
+        let index = &self.side.index;
+        match target {
+            Target::Event(id) => {
+                self.selections.events_about = None;
+                self.show(Tab::Events, List::Events, Some(id.0 as usize - 1));
+            }
+            Target::Object(guid) => {
+                self.show(Tab::Objects, List::Objects, index.catalog().place_of(guid))
+            }
+            Target::Message(place) => {
+                self.selections.messages_of = None;
+                self.show(Tab::Messages, List::Messages, Some(place));
+            }
+            Target::EventsAbout(subject) => {
+                self.selections.events_about = Some(subject);
+                self.show(Tab::Events, List::Events, None);
+            }
+            Target::MessagesOf(kind) => {
+                self.selections.messages_of = Some(kind);
+                self.show(Tab::Messages, List::Messages, None);
+            }
+            _ => {}
+        }
+    }
+
+    fn explain(&self, target: Target) -> Option<Sheet> {
+        let (simulation, events) = (&self.side.simulation, self.side.index.events());
+        let (lead, explanation) = match target {
+            Target::WhyEvent(id) => ("", why::event(events, id)?),
+            Target::WhyObject(guid) => ("", why::object(simulation, events, guid)),
+            Target::WhySight(sight) => {
+                ("the picture shows ", why::sight(simulation, events, sight))
+            }
+            Target::Effects(place) => return panes::why::effects(&self.side, place),
+            _ => return None,
+        };
+        Some(panes::why::causes(&self.side, lead, &explanation))
+    }
+
+    fn show(&mut self, tab: Tab, list: List, row: Option<usize>) {
+        self.tab = tab;
+        self.set_focus(list);
+        self.selections.choices.remove(&list);
+        if let Some(row) = row {
+            self.select(list, row);
+        }
+    }
+
+    pub(crate) fn remember(&mut self) {
+        let (selections, overlay) = (self.selections.clone(), self.overlay.clone());
+        self.trail.push(Visit { frame: self.frame(), tab: self.tab, selections, overlay });
+        self.trail.drain(..self.trail.len().saturating_sub(TRAIL));
+    }
+
+    pub(crate) fn can_go_back(&self) -> bool {
+        !self.trail.is_empty()
+    }
+
+    pub(crate) fn go_back(&mut self) {
+        let Some(Visit { frame, tab, selections, overlay }) = self.trail.pop() else {
+            self.overlay = None;
+            return;
+        };
+        (self.tab, self.selections, self.overlay) = (tab, selections, overlay);
+        self.go_to(frame);
+    }
+}

@@ -1,0 +1,203 @@
+//! What the user has chosen: the frame, the tab, the selected rows and what is open over them.
+
+mod cursor;
+mod differences;
+mod follow;
+mod moves;
+mod side;
+mod tabs;
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::time::Instant;
+
+use acreplay_protocol::MessageKind;
+use acreplay_render::Camera;
+use acreplay_replayer::Moment;
+use acreplay_replayer::index::Subject;
+use acreplay_sim::FrameNumber;
+
+pub(crate) use self::cursor::{Cursor, Goal};
+pub(crate) use self::differences::{Differences, is_unmatched};
+pub(crate) use self::follow::{Entry, Overlay, Sheet, Target};
+pub(crate) use self::moves::{Direction, Mark};
+pub(crate) use self::side::Side;
+pub(crate) use self::tabs::{List, Tab};
+use crate::Error;
+use crate::painter::Picture;
+use crate::panes;
+use crate::view::Rows;
+
+/// A selected row. In a list ordered by time it holds only while the cursor stays on `frame`.
+#[derive(Clone, Copy)]
+struct Choice {
+    row: usize,
+    frame: FrameNumber,
+}
+
+/// What going back restores, besides the frame and the tab.
+#[derive(Clone, Default)]
+pub(crate) struct Selections {
+    focus: BTreeMap<Tab, List>,
+    choices: BTreeMap<List, Choice>,
+    pub(crate) events_about: Option<Subject>,
+    pub(crate) messages_of: Option<MessageKind>,
+}
+
+pub(crate) struct State {
+    /// The run that the panes show.
+    pub(crate) side: Side,
+    pub(crate) other: Option<Side>,
+    pub(crate) swapped: bool,
+    pub(crate) differences: Differences,
+    pub(crate) cursor: Cursor,
+    pub(crate) tab: Tab,
+    pub(crate) selections: Selections,
+    pub(crate) overlay: Option<Overlay>,
+    trail: Vec<follow::Visit>,
+    pub(crate) camera: Camera,
+    pub(crate) picture: Picture,
+    /// Shown until the next key.
+    pub(crate) notice: Option<String>,
+    pub(crate) quit: bool,
+}
+
+impl State {
+    pub(crate) fn new(side: Side, other: Option<Side>, at: Option<Moment>) -> Self {
+        let mut cursor = Cursor::default();
+        cursor.frame = side.index.window().start;
+        cursor.goal = (at.map(Goal::Moment))
+            .or(other.is_some().then_some(Goal::FirstDifference))
+            .or(side.unfinished.then_some(Goal::End));
+        Self {
+            tab: if other.is_some() { Tab::Diff } else { Tab::Main },
+            side,
+            other,
+            swapped: false,
+            differences: Differences::default(),
+            cursor,
+            selections: Selections::default(),
+            overlay: None,
+            trail: Vec::new(),
+            camera: Camera::default(),
+            picture: Picture::default(),
+            notice: None,
+            quit: false,
+        }
+    }
+
+    pub(crate) fn frame(&self) -> FrameNumber {
+        self.cursor.frame
+    }
+
+    /// From the start of the window to the cursor, with its frame.
+    pub(crate) fn so_far(&self) -> Range<FrameNumber> {
+        self.side.index.window().start..self.frame().next()
+    }
+
+    pub(crate) fn sides(&self) -> impl Iterator<Item = &Side> {
+        std::iter::once(&self.side).chain(&self.other)
+    }
+
+    pub(crate) fn tabs(&self) -> impl Iterator<Item = (char, Tab)> + use<> {
+        let comparing = self.other.is_some();
+        Tab::ALL.into_iter().filter(move |(_, tab)| comparing || *tab != Tab::Diff)
+    }
+
+    /// True if anything has changed.
+    pub(crate) fn update(&mut self, now: Instant) -> Result<bool, Error> {
+        let before = (self.frame(), self.cursor.is_playing(), self.cursor.goal.is_some());
+        let mut grown = self.side.take_batches()?;
+        if let Some(other) = &mut self.other {
+            grown |= other.take_batches()?;
+            self.differences.extend(&self.side, other);
+        }
+        self.pursue_goal();
+        self.play(now);
+        Ok(grown || before != (self.frame(), self.cursor.is_playing(), self.cursor.goal.is_some()))
+    }
+
+    /// Brings the simulation to the cursor. Moves leave that until something reads it.
+    pub(crate) fn settle(&mut self) {
+        self.side.index.seek(&mut self.side.simulation, self.cursor.frame);
+    }
+
+    pub(crate) fn swap_sides(&mut self) {
+        let Some(other) = &mut self.other else { return self.need_two_runs() };
+        std::mem::swap(&mut self.side, other);
+        self.swapped = !self.swapped;
+        // Rows and event ids mean nothing in the other run.
+        self.selections.choices.clear();
+        self.trail.clear();
+        self.go_to(self.frame());
+    }
+
+    fn need_two_runs(&mut self) {
+        self.notice = Some("there is only one run; `acreplay tui A B` opens two".to_owned());
+    }
+
+    pub(crate) fn next_camera(&mut self) {
+        self.camera = match self.camera {
+            Camera::Follow => Camera::Wide,
+            Camera::Wide => Camera::Ground,
+            _ => Camera::Follow,
+        };
+    }
+
+    pub(crate) fn focus(&self) -> List {
+        self.selections.focus.get(&self.tab).copied().unwrap_or(self.tab.lists()[0])
+    }
+
+    pub(crate) fn set_focus(&mut self, list: List) {
+        self.selections.focus.insert(self.tab, list);
+    }
+
+    /// Goes through the lists of this tab, and on into those of the next.
+    pub(crate) fn move_focus(&mut self, direction: Direction) {
+        let lists = |(_, tab): (char, Tab)| tab.lists().iter().map(move |list| (tab, *list));
+        let all: Vec<_> = self.tabs().flat_map(lists).collect();
+        let here = all.iter().position(|it| *it == (self.tab, self.focus())).unwrap_or(0);
+        let step = if direction == Direction::Forward { 1 } else { all.len() - 1 };
+        let (tab, list) = all[(here + step) % all.len()];
+        self.tab = tab;
+        self.set_focus(list);
+    }
+
+    pub(crate) fn selected(&self, list: List, rows: &Rows) -> Option<usize> {
+        let last = rows.len().checked_sub(1)?;
+        let choice = self.selections.choices.get(&list);
+        let choice =
+            choice.filter(|choice| choice.frame == self.frame() || rows.frame(0).is_none());
+        let row =
+            choice.map(|choice| choice.row).or_else(|| rows.row_at(self.frame())).unwrap_or(0);
+        Some(row.min(last))
+    }
+
+    /// A row that has a frame takes the cursor there.
+    pub(crate) fn select(&mut self, list: List, row: usize) {
+        self.settle();
+        let frame = panes::rows(self, list).frame(row);
+        if let Some(frame) = frame {
+            self.go_to(frame);
+        }
+        self.selections.choices.insert(list, Choice { row, frame: self.frame() });
+        self.selections.choices.retain(|other, _| !list.details().contains(other));
+    }
+
+    pub(crate) fn move_selection(&mut self, list: List, steps: isize) {
+        self.settle();
+        let rows = panes::rows(self, list);
+        let Some(row) = self.selected(list, &rows) else { return };
+        let start = self.side.index.window().start;
+        let lies = |row| rows.frame(row).map(|frame| frame.max(start).cmp(&self.frame()));
+        // When the cursor is not on the selected row, reaching that row is the first step.
+        let rest = if lies(row) == Some(steps.cmp(&0)) { steps - steps.signum() } else { steps };
+        let row = row.saturating_add_signed(rest).min(rows.len() - 1);
+        // Past either end of the list, the nearest row lies the other way.
+        let wrong_way = lies(row) == Some(0.cmp(&steps));
+        drop(rows);
+        if !wrong_way {
+            self.select(list, row);
+        }
+    }
+}

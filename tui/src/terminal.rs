@@ -1,0 +1,73 @@
+//! The loop on a real terminal, which is left as it was found.
+
+use std::io::{self, stdout};
+use std::time::{Duration, Instant};
+
+use crossterm::event::{self, DisableMouseCapture, EnableMouseCapture};
+use crossterm::{cursor, execute};
+use ratatui::DefaultTerminal;
+
+use crate::state::Tab;
+use crate::{Error, Workbench};
+
+/// How long a flood of events, such as a drag, may hold the next screen back.
+const GATHER: Duration = Duration::from_millis(30);
+
+pub(crate) struct Screen(DefaultTerminal);
+
+impl Screen {
+    pub(crate) fn enter() -> io::Result<Self> {
+        // Its panic hook leaves raw mode and the alternate screen before the message is printed.
+        let screen = Self(ratatui::try_init()?);
+        let hook = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |panic| {
+            release_mouse_and_cursor();
+            hook(panic);
+        }));
+        execute!(stdout(), EnableMouseCapture)?;
+        Ok(screen)
+    }
+}
+
+impl Drop for Screen {
+    fn drop(&mut self) {
+        // Leaving the alternate screen a second time would move the prompt over the panic's message.
+        if crossterm::terminal::is_raw_mode_enabled().unwrap_or(true) {
+            release_mouse_and_cursor();
+            let _ = ratatui::try_restore();
+        }
+    }
+}
+
+fn release_mouse_and_cursor() {
+    // A terminal that refuses this cannot show an error either.
+    let _ = execute!(stdout(), DisableMouseCapture, cursor::Show);
+}
+
+impl Workbench {
+    /// Takes over the terminal until the user quits.
+    pub fn run(mut self) -> Result<(), Error> {
+        let mut screen = Screen::enter()?;
+        let mut stale = true;
+        while !self.state.quit {
+            if self.state.tab == Tab::Picture {
+                self.painter.ask_terminal();
+            }
+            if self.update(Instant::now())? || stale {
+                screen.0.draw(|frame| self.draw(frame.buffer_mut()))?;
+            }
+            stale = self.next_update().map_or(Ok(true), event::poll)? && self.handle_pending()?;
+        }
+        Ok(())
+    }
+
+    /// Waits for one event, and takes those queued behind it.
+    fn handle_pending(&mut self) -> io::Result<bool> {
+        let mut stale = self.handle(&event::read()?);
+        let start = Instant::now();
+        while !self.state.quit && start.elapsed() < GATHER && event::poll(Duration::ZERO)? {
+            stale |= self.handle(&event::read()?);
+        }
+        Ok(stale)
+    }
+}
