@@ -94,7 +94,7 @@ fn bound_breakpoint(line: &str) -> Option<&str> {
 
 /// Returns whether the record could be counted.
 fn take(record: &str, line: Line, clock: &mut Clock, reading: &mut Reading) -> Result<bool, Fault> {
-    let (firing, draws) = match parse(record, line.may_be_torn) {
+    let (firing, draws) = match parse(record, line.may_be_torn.then_some(clock.draws)) {
         Ok(parsed) => parsed,
         Err(why) => {
             reading.leave_out(line, why);
@@ -106,16 +106,17 @@ fn take(record: &str, line: Line, clock: &mut Clock, reading: &mut Reading) -> R
     added.map(|()| true).map_err(|why| line.fault(why))
 }
 
-fn parse(record: &str, may_be_torn: bool) -> Result<(Firing, u32), String> {
+/// `torn_after` is the frame number before this one, if the file ends inside the record.
+fn parse(record: &str, torn_after: Option<u32>) -> Result<(Firing, u32), String> {
     let name = record.split_whitespace().next().unwrap_or_default();
     let draws = field(record, "f").and_then(|draws| draws.parse().ok());
     let draws = draws.ok_or_else(|| format!("{} has no frame number", quoted(record)))?;
     let id = |key| field(record, key).filter(|id| id.len() >= 8).and_then(|id| parse_id(id).ok());
     let method = |full: &&str| full.rsplit("::").next() == Some(name) && name != "Execute";
     let hook = hooks::function(hooks::TRACED.into_iter().find(method).unwrap_or(name));
-    let last = if hook == hooks::CALL_PES { "pes" } else { "this" };
-    // A record without ids ends in its frame number, which shows no sign of being cut.
-    if may_be_torn && id(last).is_none() {
+    let lacks = |key| field(record, key).is_some() && id(key).is_none();
+    let lacks_id = lacks("this") || hook == hooks::CALL_PES && id("pes").is_none();
+    if torn_after.is_some_and(|before| lacks_id || draws < before) {
         return Err(String::new());
     }
     let owner = id("this").map(hooks::owner_name);
@@ -125,6 +126,7 @@ fn parse(record: &str, may_be_torn: bool) -> Result<(Firing, u32), String> {
 /// Breakpoints slow the client, so a count of draws tells the time only since the latest mark.
 #[derive(Default)]
 struct Clock {
+    draws: u32,
     mark: Option<Mark>,
     /// The time of day at which the log's clock read 0.
     zero: Option<i64>,
@@ -138,6 +140,7 @@ struct Mark {
 
 impl Clock {
     fn seconds(&mut self, draws: u32, reading: &mut Reading<'_>) -> f64 {
+        self.draws = draws;
         let in_seconds = |draws: u32| f64::from(draws) / 60.0;
         let Some(mark) = &mut self.mark else { return in_seconds(draws) };
         let since = in_seconds(draws.saturating_sub(*mark.draws.get_or_insert(draws)));

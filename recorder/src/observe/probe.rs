@@ -11,7 +11,7 @@ use super::reading::{Fault, Reading, lines};
 struct Line {
     hook: String,
     t: Option<f64>,
-    frame: Option<u64>,
+    frame: Option<f64>,
     script: Option<Value>,
     owner: Option<Value>,
     count: Option<u64>,
@@ -40,7 +40,7 @@ impl Probe {
             owner: owner.transpose()?,
             count: line.count.unwrap_or(1),
         };
-        Ok(Self { firing, seconds: line.t.or(line.frame.map(|frame| frame as f64 / 60.0)) })
+        Ok(Self { firing, seconds: line.t.or(line.frame.map(|frame| frame / 60.0)) })
     }
 }
 

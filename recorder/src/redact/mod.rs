@@ -130,11 +130,12 @@ impl Redactor {
                 self.settle(key);
             }
         }
-        let still_waiting = self.held.get_mut(&number).filter(|first| first.unsettled > 0);
-        still_waiting
-            .map(|first| first.overtaken = true)
-            .and_then(|()| self.queue.pop_front())
-            .is_some()
+        let Some(first) = self.held.get_mut(&number).filter(|first| first.unsettled > 0) else {
+            return false;
+        };
+        first.overtaken = true;
+        self.queue.pop_front();
+        true
     }
 
     /// Moves the clock on, and gives up on the messages that have waited too long.

@@ -22,7 +22,7 @@ fn string(text: &str) -> Vec<u8> {
     bytes
 }
 
-fn character_list(characters: u32, account: &str) -> Vec<u8> {
+pub(crate) fn character_list(characters: u32, account: &str) -> Vec<u8> {
     let character = [numbers(&[7]), string("Hero"), numbers(&[0])].concat();
     let list = character.repeat(characters as usize);
     [numbers(&[0xF658, 0, characters]), list, numbers(&[0, 11]), string(account), numbers(&[1, 1])]

@@ -6,5 +6,8 @@
 mod capture;
 mod containers;
 mod credentials;
+mod logs;
+mod other_clients;
+mod proxy;
 mod real;
 mod traffic;
