@@ -18,7 +18,7 @@ pub use self::chain::{Chain, Link, Repeats};
 pub use self::explanation::{Explanation, Note};
 pub use self::life::{Named, objects_named};
 pub use self::object::{Decision, object};
-pub use self::packet::Packet;
+pub use self::packet::{Packet, message_fields};
 pub use self::sight::{Sight, sight};
 
 /// A replay's events from the first one on. It may go past the moment in question.

@@ -11,6 +11,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::{Explanation, History};
+use crate::stored::json_object;
 use crate::{Arrival, Result, Traffic};
 
 /// How much of a message's fields is printed. JSON has them all.
@@ -82,9 +83,13 @@ fn fields(arrival: &Arrival, root: &Event, history: &(impl History + ?Sized)) ->
     let raw = arrival.messages.iter().filter(|raw| MessageKind::of(&raw.bytes) == Some(kind));
     let messages: Vec<_> =
         raw.filter_map(|raw| Message::decode(arrival.sender, &raw.bytes).ok()).collect();
-    let message = messages.get(before).filter(|_| messages.len() == before + 1 + after)?;
-    // Through text, so that an `f32` of 0.1 stays 0.1.
-    serde_json::from_str(&serde_json::to_string(message).ok()?).ok()
+    messages.get(before).filter(|_| messages.len() == before + 1 + after).and_then(message_fields)
+}
+
+/// A JSON object. `None` for a message without fields, or one whose layout is not known.
+pub fn message_fields(message: &Message) -> Option<Value> {
+    let known = Some(message).filter(|message| !matches!(message, Message::Other(_)))?;
+    json_object(known).into_values().next()
 }
 
 impl fmt::Display for Packet {

@@ -1,0 +1,90 @@
+//! What one pixel of a frame shows.
+
+use std::fmt;
+use std::str::FromStr;
+
+use acreplay_render::{Backend, Camera, Options, Profile, Region, Renderer, Shown, Size};
+use acreplay_replayer::Replayer;
+use acreplay_replayer::why::Sight;
+use acreplay_sim::Simulation;
+use anyhow::{Context, Result};
+use serde::Serialize;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "The picture, for --pixel (as for `render`)")]
+pub(super) struct View {
+    /// In pixels
+    #[arg(long, value_name = "WxH", default_value_t)]
+    size: Size,
+    /// The look that it is drawn with
+    #[arg(long, value_name = "faithful|enhanced", default_value_t)]
+    profile: Profile,
+    /// follow, wide, ground, or [LANDBLOCK:]X,Y,Z,HEADING,PITCH[,FOV] in metres and degrees
+    #[arg(long, default_value_t, allow_hyphen_values = true)]
+    camera: Camera,
+    /// auto, vulkan, gl, dx12 or metal
+    #[arg(long, default_value_t)]
+    backend: Backend,
+}
+
+#[derive(Clone, Copy, Serialize)]
+pub(super) struct Point {
+    x: u32,
+    y: u32,
+}
+
+impl FromStr for Point {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let number = |text: &str| text.trim().parse().ok();
+        let point = text.split_once(',').and_then(|(x, y)| number(x).zip(number(y)));
+        point.map(|(x, y)| Self { x, y }).ok_or("expected two whole numbers, such as 640,360")
+    }
+}
+
+#[derive(Serialize)]
+pub(super) struct Pixel {
+    #[serde(flatten)]
+    point: Point,
+    color: String,
+    #[serde(flatten)]
+    shown: Shown,
+}
+
+impl View {
+    pub(super) fn look(
+        &self,
+        replayer: &Replayer,
+        simulation: &Simulation,
+        point @ Point { x, y }: Point,
+    ) -> Result<Pixel> {
+        let outside =
+            || format!("pixel {x},{y} is outside a picture of {}; they count from 0", self.size);
+        // Known before the cost of drawing.
+        anyhow::ensure!(x < self.size.width() && y < self.size.height(), outside());
+        let mut options = Options::default();
+        (options.size, options.profile, options.camera) = (self.size, self.profile, self.camera);
+        options.ids = true;
+        let mut renderer = Renderer::new(replayer.content().clone(), self.backend)?;
+        let picture = renderer.draw(&simulation.scene(), &options)?;
+        let shown = picture.ids.and_then(|ids| ids.at(x, y));
+        let (shown, [red, green, blue]) = shown.zip(picture.pixels.at(x, y)).with_context(outside)?;
+        Ok(Pixel { point, color: format!("#{red:02X}{green:02X}{blue:02X}"), shown })
+    }
+}
+
+impl Pixel {
+    pub(super) fn sight(&self) -> Sight {
+        let Shown { region, owner, emitter, landblock, cell, .. } = self.shown;
+        let land = if region == Region::Water { Sight::Water } else { Sight::Land };
+        let thing = emitter.map(Sight::Particle).or(owner.map(Sight::Model));
+        thing.or(cell.map(Sight::Room)).or(landblock.map(land)).unwrap_or(Sight::Background)
+    }
+}
+
+impl fmt::Display for Pixel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "pixel {},{} ({})", self.point.x, self.point.y, self.color)
+    }
+}

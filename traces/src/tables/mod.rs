@@ -1,0 +1,105 @@
+//! The tables that CSV export and SQL share. Scripts rely on their names and columns.
+
+mod cell;
+mod events;
+mod runs;
+mod traffic;
+
+use serde::Serialize;
+
+pub(crate) use self::cell::Cell;
+use crate::{Result, Selection};
+
+type EachRow<'a> = &'a mut dyn FnMut(&[Cell]) -> Result<()>;
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Table {
+    name: &'static str,
+    /// What one row is.
+    row: &'static str,
+    columns: &'static [Column],
+    /// The first column is unique.
+    #[serde(skip)]
+    keyed: bool,
+    #[serde(skip)]
+    read: fn(&Selection, EachRow<'_>) -> Result<()>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Column {
+    pub name: &'static str,
+    #[serde(rename = "type")]
+    pub sql_type: &'static str,
+    pub meaning: &'static str,
+}
+
+const fn integer(name: &'static str, meaning: &'static str) -> Column {
+    Column { name, sql_type: "INTEGER", meaning }
+}
+
+const fn real(name: &'static str, meaning: &'static str) -> Column {
+    Column { name, sql_type: "REAL", meaning }
+}
+
+const fn text(name: &'static str, meaning: &'static str) -> Column {
+    Column { name, sql_type: "TEXT", meaning }
+}
+
+/// Ids may be typed in either letter case, here as everywhere.
+const fn id(name: &'static str, meaning: &'static str) -> Column {
+    Column { name, sql_type: "TEXT COLLATE NOCASE", meaning }
+}
+
+const FRAME: Column = integer("frame", "The frame on which it applies");
+const TIME: Column = real("time_s", "Seconds since the session began");
+
+impl Table {
+    pub const EVENTS: Self = events::EVENTS;
+    pub const ALL: &[Self] = &[
+        traffic::PACKETS,
+        traffic::MESSAGES,
+        traffic::CLOCK_SYNCS,
+        Self::EVENTS,
+        runs::RUNS,
+        runs::HOOK_COUNTS,
+        runs::HOOK_CALLS,
+        runs::FRAME_TIMES,
+    ];
+
+    pub fn name(self) -> &'static str {
+        self.name
+    }
+
+    /// What one row is, such as "a datagram".
+    pub fn row(self) -> &'static str {
+        self.row
+    }
+
+    pub fn columns(self) -> &'static [Column] {
+        self.columns
+    }
+
+    /// Whether its rows come from a replay, and so depend on content and settings.
+    pub fn needs_replay(self) -> bool {
+        self.name == Self::EVENTS.name
+    }
+
+    /// Whether its rows come from the stored runs.
+    pub fn is_of_runs(self) -> bool {
+        self.columns.first() == Some(&runs::RUN)
+    }
+
+    pub(crate) fn read(self, selection: &Selection, each: EachRow<'_>) -> Result<()> {
+        let _span = tracing::info_span!("read table", table = self.name).entered();
+        (self.read)(selection, each)
+    }
+
+    pub(crate) fn create_statement(self) -> String {
+        let columns = self.columns.iter().enumerate().map(|(place, column)| {
+            let key = if self.keyed && place == 0 { " PRIMARY KEY" } else { "" };
+            format!("{} {}{key}", column.name, column.sql_type)
+        });
+        format!("CREATE TABLE {}({})", self.name, columns.collect::<Vec<_>>().join(", "))
+    }
+}
