@@ -1,14 +1,15 @@
 //! Reads an expectation file.
 
+use acreplay_fixtures::typed::unknown;
 use acreplay_replayer::{Choices, Function, Moment, MomentRange};
-use acreplay_sim::FrameNumber;
+use acreplay_sim::{FrameNumber, Rehydration};
 
 use super::amount::{Amount, Unit};
 use super::expectation::{Claim, Expectation, GAUGES, Scope, Statistic};
 use super::pictures::Pictures;
 use super::settings;
 use super::subject::{Counted, Subject};
-use super::table::{self, Parsed, Table, Value};
+use super::table::{self, Mistake, Parsed, Table, Value};
 
 const MOST_EXPECTATIONS: usize = 2000;
 const TOP_KEYS: [&str; 6] = ["run", "settings", "frames", "digest", "hooks", "events"];
@@ -46,12 +47,13 @@ pub(super) fn parse(text: &str, flags: &Choices) -> Parsed<File> {
             let mut entry = Entry::new(value.table()?, top, flags)?;
             read(&mut entry)?;
             expectations.append(&mut entry.expectations);
-            if expectations.len() > MOST_EXPECTATIONS {
-                return Err(value.mistake(format!("the limit is {MOST_EXPECTATIONS} expectations")));
-            }
         }
     }
     expectations.sort_by_key(|expectation| expectation.span.start);
+    if let Some(surplus) = expectations.get(MOST_EXPECTATIONS) {
+        let message = format!("the limit is {MOST_EXPECTATIONS} expectations");
+        return Err(Mistake { offset: surplus.span.start, message });
+    }
     Ok(File { scope, expectations })
 }
 
@@ -155,7 +157,7 @@ fn totals(entry: &mut Entry) -> Parsed<()> {
     if let Some(value) = top.get("digest") {
         entry.expect(value, Claim::Digest(value.text()?))?;
     }
-    for value in top.child("hooks")?.into_iter().flat_map(Table::values).take(MOST_EXPECTATIONS) {
+    for value in top.child("hooks")?.into_iter().flat_map(Table::values) {
         let hook = Counted::hook(value.key, value, entry.observed())?;
         entry.figure(value, &Subject::all(hook), Statistic::Count)?;
     }
@@ -196,7 +198,15 @@ fn rehydration(entry: &mut Entry) -> Parsed<()> {
     let table =
         entry.table.only(&[&own[..], &COUNT_KEYS.map(|(key, _)| key), &SCOPE_KEYS].concat())?;
     let mut subject = Subject::parse(table, Some(Counted::Event("rehydration")), false)?;
-    subject.narrow(table.need("decision")?)?;
+    let decision = table.need("decision")?;
+    // Spawns elsewhere get no event, so a count of them would always be 0.
+    let decisions = Rehydration::ALL.iter().filter(|it| **it != Rehydration::OtherLandblock);
+    let (decisions, text): (Vec<_>, _) =
+        (decisions.map(|it| it.name()).collect(), decision.text()?);
+    if !decisions.iter().any(|known| known.eq_ignore_ascii_case(&text)) {
+        return Err(decision.mistake(unknown("decision for a loading block", &text, &decisions)));
+    }
+    subject.narrow(decision)?;
     table.get("landblock").map_or(Ok(()), |landblock| subject.narrow(landblock))?;
     entry.figures(&subject, &COUNT_KEYS)
 }

@@ -15,6 +15,9 @@ use super::series::{Beat, Series};
 use super::subject::{Counted, Subject};
 
 pub(super) fn measure(replayer: &Replayer, expectations: &[&Expectation]) -> Result<Vec<Measured>> {
+    if expectations.is_empty() {
+        return Ok(Vec::new());
+    }
     let mut watches = Vec::new();
     for expectation in expectations {
         watches.push(Watch::new(replayer, expectation)?);

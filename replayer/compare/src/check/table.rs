@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::ops::Range;
 use std::str::FromStr;
 
-use acreplay_fixtures::typed::unknown;
+use acreplay_fixtures::typed::{syntax_error, unknown};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -39,7 +39,7 @@ pub(super) fn parse(source: &str) -> Parsed<DeTable<'_>> {
             true => "; a hook's name goes in quotes, as in \"GameSky::Draw\"",
             false => "",
         };
-        Mistake { offset, message: format!("{}{hint}", error.message()) }
+        Mistake { offset, message: format!("{}{hint}", syntax_error(source, &error)) }
     })
 }
 

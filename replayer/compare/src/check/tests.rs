@@ -219,6 +219,8 @@ fn mistakes_name_their_line_and_what_was_meant() {
         ("[[count]]\nevent = \"hook\"", "1: this expects nothing"),
         ("[[count]]\nis = 1", "name either a `hook` or an `event`"),
         ("frames = \"372 within\"", "is not an amount"),
+        ("frames\u{A0}= 1", "in place of the U+00A0"),
+        ("[[rehydration]]\ndecision = \"other_landblock\"\nis = 0", "for a loading block"),
         ("frames = nan", "is not an amount"),
         ("frames = 1.5", "is not a whole number"),
         ("run = \"log\"\n[events]\nhook = 1", "3: an observed run has only hooks"),
@@ -256,6 +258,8 @@ fn a_file_that_expects_nothing_fails_until_it_is_blessed() {
     assert_eq!(outcome.status, Status::Blessed);
     assert!(text.starts_with("# Kept.\n\n") && text.contains("emitter_created = 3\n"), "{text}");
     assert_eq!(folder.bless().0.status, Status::Passed);
+    let (outcome, text) = Folder::with("[hooks]\n").bless();
+    assert_eq!((outcome.status, text.as_str()), (Status::Failed, "[hooks]\n"));
 }
 
 #[test]

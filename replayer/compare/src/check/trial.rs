@@ -114,9 +114,13 @@ impl<'a> Trial<'a> {
             }
             kept => format!("{kept}\n\n{starter}"),
         };
+        let Ok(written) = file::parse(&text, &self.options.choices) else {
+            outcome
+                .fail("its expectation file has empty tables; fill them or remove them".to_owned());
+            return Ok(());
+        };
         bless::write(&self.fixture.expectations, text.as_bytes())?;
-        let written = file::parse(&text, &self.options.choices);
-        outcome.expectations = written.map_or(0, |file| file.expectations.len());
+        outcome.expectations = written.expectations.len();
         outcome.status = Status::Blessed;
         Ok(())
     }

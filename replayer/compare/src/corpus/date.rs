@@ -56,11 +56,22 @@ fn readings(text: &str) -> Vec<Day> {
         ([all], None) if all.len() == 8 => {
             vec![(year(&all[..4]), number(&all[4..6]), number(&all[6..]))]
         }
+        ([serial] | [serial, _], None) if serial.len() == 5 => {
+            Vec::from_iter(from_serial(number(serial)))
+        }
         ([y, m, d], None) if y.len() == 4 => vec![(year(y), number(m), number(d))],
         ([d, m, y], None) if text.contains('.') => vec![(year(y), number(m), number(d))],
         ([a, b, y], None) => vec![(year(y), number(a), number(b)), (year(y), number(b), number(a))],
         _ => Vec::new(),
     }
+}
+
+/// A spreadsheet's own count of days, as it saves a cell that has lost its format.
+fn from_serial(serial: u32) -> Option<Day> {
+    const FIRST_OF_1990: u32 = 32_874;
+    let months = (1990..2100).flat_map(|year| (1..=12).map(move |month| (year, month)));
+    let days = months.flat_map(|(year, month)| (1..=31).map(move |day| (year, month, day)));
+    days.filter(exists).nth(serial.checked_sub(FIRST_OF_1990)? as usize)
 }
 
 fn exists(&(year, month, day): &Day) -> bool {

@@ -3,13 +3,11 @@
 use super::Gap;
 use crate::image::Image;
 
-/// An explanation must account for all but this share of the pixels that differ.
-const UNEXPLAINED: f64 = 0.25;
 /// Framing is tried as a shift of up to this many pixels each way.
 const MOST_SHIFT: isize = 8;
 const MOST_SAMPLES: usize = 4000;
-
-type Color = [u8; 3];
+/// An explanation must fit this share of the pixels that it is about.
+const MOST: f64 = 0.75;
 
 /// `pixels` are the indices of those that the region has.
 pub(super) fn classify(
@@ -19,37 +17,23 @@ pub(super) fn classify(
     ours: &Image,
     step: u8,
 ) -> Gap {
-    let is_off = |a: Color, b: Color| (0..3).any(|c| a[c].abs_diff(b[c]) > step);
-    let pair = |index: &usize| (ours.pixels()[*index], theirs.pixels()[*index]);
-    let all: Vec<_> = sample(pixels).iter().map(pair).collect();
+    // Particles are random, so some shift or change of light always seems to explain them.
+    if region == "effect" {
+        return Gap::Effect;
+    }
+    let pair = Pair { theirs, ours };
     let off: Vec<usize> =
-        pixels.iter().copied().filter(|it| is_off(pair(it).0, pair(it).1)).collect();
-    let off_share = off.len() as f64 / pixels.len().max(1) as f64;
-    let off = sample(&off);
-    let off_pairs: Vec<_> = off.iter().map(pair).collect();
-
-    let width = ours.size().width() as isize;
-    let shifts = (-MOST_SHIFT..=MOST_SHIFT)
-        .flat_map(|y| (-MOST_SHIFT..=MOST_SHIFT).map(move |x| y * width + x));
-    let still_off = |shift: isize, among: &[usize]| {
-        let misses = among.iter().filter(|index| {
-            let moved = index.checked_add_signed(shift).and_then(|it| ours.pixels().get(it));
-            moved.is_none_or(|moved| is_off(*moved, theirs.pixels()[**index]))
-        });
-        misses.count() as f64 / among.len().max(1) as f64
-    };
-    let everywhere = sample(pixels);
-    let mut shifts = shifts.filter(|shift| still_off(*shift, &off) < UNEXPLAINED);
-    if shifts.any(|shift| still_off(shift, &everywhere) < off_share / 2.0) {
+        pixels.iter().copied().filter(|it| pair.distance(*it, 0) > step).collect();
+    let all = sample(pixels);
+    if pair.is_shifted(&all) {
         return Gap::Framing;
     }
-    if unexplained_by_light(&all, step) < off_share * UNEXPLAINED {
+    if off.len() * 2 > pixels.len() && pair.keeps_edges(&all) {
         return Gap::Lighting;
     }
     match region {
         "water" => Gap::Liquid,
-        "effect" => Gap::Effect,
-        "terrain" | "object" if keeps_hue(&off_pairs, step) => Gap::Shadow,
+        "terrain" | "object" if pair.keeps_hue(&sample(&off), step) => Gap::Shadow,
         _ => Gap::Material,
     }
 }
@@ -59,33 +43,55 @@ fn sample(pixels: &[usize]) -> Vec<usize> {
     pixels.iter().copied().step_by((pixels.len() / MOST_SAMPLES) | 1).collect()
 }
 
-/// The share that still differs once each of our channels is scaled to their brightness.
-fn unexplained_by_light(pairs: &[(Color, Color)], step: u8) -> f64 {
-    let gains = [0, 1, 2].map(|c| {
-        let sum = |side: fn(&(Color, Color)) -> Color| {
-            pairs.iter().map(|it| f64::from(side(it)[c])).sum::<f64>()
+struct Pair<'a> {
+    theirs: &'a Image,
+    ours: &'a Image,
+}
+
+impl Pair<'_> {
+    /// From their pixel to ours, `shift` places further on.
+    fn distance(&self, index: usize, shift: isize) -> u8 {
+        let (theirs, ours) = (self.theirs.pixels(), self.ours.pixels());
+        let moved = ours[index.saturating_add_signed(shift).min(ours.len() - 1)];
+        (0..3).map(|c| moved[c].abs_diff(theirs[index][c])).max().unwrap_or(0)
+    }
+
+    /// Whether some shift takes away a third of the difference.
+    fn is_shifted(&self, pixels: &[usize]) -> bool {
+        let total =
+            |shift| pixels.iter().map(|it| u64::from(self.distance(*it, shift))).sum::<u64>();
+        let (width, reach) = (self.ours.size().width() as isize, -MOST_SHIFT..=MOST_SHIFT);
+        let mut shifts = reach.clone().flat_map(|y| reach.clone().map(move |x| y * width + x));
+        let unshifted = total(0);
+        shifts.any(|shift| total(shift) * 3 < unshifted * 2)
+    }
+
+    /// Whether both get lighter and darker in the same places.
+    fn keeps_edges(&self, pixels: &[usize]) -> bool {
+        const EDGE: f64 = 9.0;
+        let slope = |image: &Image, index: usize| {
+            let (here, next) = (image.pixels()[index], image.pixels().get(index + 1));
+            brightness(*next.unwrap_or(&here)) - brightness(here)
         };
-        sum(|it| it.1) / sum(|it| it.0).max(1.0)
-    });
-    share_off(pairs, step, |_| gains)
+        let slopes = pixels.iter().map(|it| (slope(self.theirs, *it), slope(self.ours, *it)));
+        let edges: Vec<_> = slopes.filter(|(a, b)| a.abs().max(b.abs()) >= EDGE).collect();
+        let kept = edges.iter().filter(|(a, b)| a * b > 0.0).count();
+        let is_plain = edges.len() * 20 < pixels.len();
+        is_plain || kept as f64 > edges.len() as f64 * MOST
+    }
+
+    /// Whether the pixels are only darker or lighter.
+    fn keeps_hue(&self, pixels: &[usize], step: u8) -> bool {
+        let kept = pixels.iter().filter(|&&index| {
+            let (theirs, ours) = (self.theirs.pixels()[index], self.ours.pixels()[index]);
+            let gain = brightness(theirs) / brightness(ours).max(1.0);
+            let miss = |c: usize| (f64::from(ours[c]) * gain - f64::from(theirs[c])).abs();
+            (0..3).all(|c| miss(c) <= f64::from(step) + 1.0)
+        });
+        kept.count() as f64 > pixels.len() as f64 * MOST
+    }
 }
 
-/// Whether the pixels are only darker or lighter.
-fn keeps_hue(pairs: &[(Color, Color)], step: u8) -> bool {
-    let brightness = |color: Color| color.map(f64::from).iter().sum::<f64>();
-    share_off(pairs, step, |(ours, theirs)| [brightness(theirs) / brightness(ours).max(1.0); 3])
-        < UNEXPLAINED
-}
-
-fn share_off(
-    pairs: &[(Color, Color)],
-    step: u8,
-    gains: impl Fn((Color, Color)) -> [f64; 3],
-) -> f64 {
-    let off = pairs.iter().filter(|&&(ours, theirs)| {
-        let gains = gains((ours, theirs));
-        let scaled = |c: usize| (f64::from(ours[c]) * gains[c]).min(255.0);
-        (0..3).any(|c| (scaled(c) - f64::from(theirs[c])).abs() > f64::from(step) + 1.0)
-    });
-    off.count() as f64 / pairs.len().max(1) as f64
+fn brightness(color: [u8; 3]) -> f64 {
+    color.map(f64::from).iter().sum()
 }

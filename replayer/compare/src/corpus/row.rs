@@ -289,8 +289,8 @@ fn version(cell: &str) -> Parsed<()> {
 
 /// It becomes part of a file name.
 fn id(cell: &str) -> Parsed<String> {
-    let is_plain =
-        cell.len() <= 100 && cell.chars().all(|c| c.is_alphanumeric() || "-_".contains(c));
+    let is_plain = |c: char| c.is_alphanumeric() || matches!(c, '-' | '_' | '\u{300}'..='\u{36F}');
+    let is_plain = cell.len() <= 100 && cell.chars().all(is_plain);
     let refusal = || format!("{cell:?} is not an id; use up to 100 letters, digits, - and _");
     is_plain.then(|| cell.to_owned()).ok_or_else(refusal)
 }

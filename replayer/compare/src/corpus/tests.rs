@@ -94,14 +94,20 @@ fn a_spreadsheet_may_save_it_in_any_of_its_ways() {
 }
 
 #[test]
+fn a_row_of_totals_is_left_out_with_a_warning() {
+    let manifest = read(&(csv(&[]) + "Total,,,,96\n")).unwrap();
+    assert_eq!((manifest.valid, manifest.rows.len(), manifest.warnings[0].line), (true, 1, 3));
+}
+
+#[test]
 fn dates() {
-    let spellings = "2016-12-31|2016/12/31|31.12.2016|12/31/2016|31/12/16|31-Dec-16|20161231|\
+    let spellings = "2016-12-31|2016/12/31|31.12.2016|12/31/2016|31/12/16|31-Dec-16|20161231|42735|\
                      December 31st, 2016|Sat, 31 Dec 2016|2016-12-31T23:59:00Z|12/31/2016 1:05 PM";
     for text in spellings.split('|') {
         assert_eq!(Date::parse(text), Date::parse("2016-12-31"), "{text}");
     }
     assert_eq!(Date::parse("2016-12-31").unwrap().latest, (2016, 12, 31));
-    assert!(["2017-02-29", "42735", "soon", "1/2"].iter().all(|text| Date::parse(text).is_err()));
+    assert!(["2017-02-29", "99999", "soon", "1/2"].iter().all(|text| Date::parse(text).is_err()));
     let manifest = read(&csv(&[("captured_on", "03/04/2016")])).unwrap();
     assert!(manifest.valid && manifest.warnings[0].message.contains("either of two days"));
 }
@@ -175,8 +181,8 @@ fn planted_gaps_get_their_class() {
             Gap::Shadow,
         ),
         ("object", repainted.clone(), Gap::Material),
-        ("water", repainted.clone(), Gap::Liquid),
-        ("effect", repainted, Gap::Effect),
+        ("water", repainted, Gap::Liquid),
+        ("effect", Image::from_fn(SIZE, |x, y| texture(x + 3, y)), Gap::Effect),
     ];
     let (ours, pixels) = (Image::from_fn(SIZE, texture), Vec::from_iter(0..64 * 48));
     for (region, theirs, gap) in cases {

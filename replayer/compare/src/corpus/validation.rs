@@ -73,6 +73,11 @@ impl Manifest {
         let mut first_lines = BTreeMap::new();
         for cells in &sheet.rows {
             let (line, mut reader) = (cells.line, Reader::new(cells));
+            if ["id", "file"].iter().all(|column| cells.get(column).is_empty()) {
+                let message = "ignored: this row has neither an `id` nor a `file`".to_owned();
+                warnings.push(Problem::new(line, None, message));
+                continue;
+            }
             let row = reader.row();
             let mut found = reader.problems;
             for column in ["id", "sha256"].into_iter().filter(|_| row.is_some()) {
