@@ -80,6 +80,10 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     let replayer = args.replay.open(&args.session)?;
     let frames = args.frames(&replayer, format)?;
     let is_series = format != Format::Png;
+    let real = |path: &PathBuf| path.canonicalize().ok();
+    for output in args.ids.iter().chain([&args.output]) {
+        ensure!(real(output) != real(&args.session), "{} is the session itself", output.display());
+    }
     let place = match args.range.is_some() && !is_series {
         true => Reservation::numbered(&args.output, &frames, args.force)?,
         false => Reservation::one_file(&args.output, format, args.force)?,
@@ -193,9 +197,7 @@ impl<'a> Studio<'a> {
         let mut picture = self.renderer.draw(&scene, &self.options)?;
         self.times.push(started.elapsed());
         self.tally.add(scene.frame, &picture);
-        if let Some(caption) = caption(self.replayer.content_origin(), &scene) {
-            picture.pixels.caption(&caption);
-        }
+        picture.pixels.caption(&caption(self.replayer.content_origin(), &scene));
         // Poses, placements and light come from the records that the simulation read.
         let hashes = simulation.records().filter_map(|(key, _)| self.replayer.content().hash(key));
         picture.content_hash = hashes.fold(picture.content_hash, u64::wrapping_add);
@@ -216,13 +218,15 @@ impl<'a> Studio<'a> {
     }
 }
 
-/// What someone who sees only the picture must know.
-fn caption(origin: ContentOrigin, scene: &Scene) -> Option<String> {
+/// What someone who sees only the picture must know, a line for each thing.
+fn caption(origin: ContentOrigin, scene: &Scene) -> String {
+    let in_dungeon = scene.viewer.is_some_and(|viewer| viewer.in_dungeon);
     let content = match origin {
-        ContentOrigin::BuiltInSky => Some("No DATs: built-in sky, placeholder objects."),
-        ContentOrigin::DatsWithoutCells => Some("No cell DAT: no land or rooms."),
+        ContentOrigin::BuiltInSky if in_dungeon => Some("No DATs: indoors, placeholder objects"),
+        ContentOrigin::BuiltInSky => Some("No DATs: built-in sky, placeholder objects"),
+        ContentOrigin::DatsWithoutCells => Some("No cell DAT: no land or rooms"),
         _ => None,
     };
-    let place = scene.viewer.is_none().then_some("The player has no position yet.");
-    content.into_iter().chain(place).map(str::to_owned).reduce(|line, more| line + " " + &more)
+    let place = scene.viewer.is_none().then_some("The player has no position");
+    place.into_iter().chain(content).collect::<Vec<_>>().join("\n")
 }

@@ -10,8 +10,6 @@ use crate::{Pose, Size};
 const NEAR: f32 = 0.15;
 /// The retail client's far plane for the sky.
 const FAR: f32 = 16_000.0;
-/// Sun shadows cover this many metres each way from a point ahead of the camera.
-const SHADOW_REACH: f32 = 72.0;
 /// How far towards the sun, and away from it, things still cast and catch shadows.
 const SHADOW_DEPTH: f32 = 300.0;
 
@@ -69,9 +67,6 @@ pub(crate) struct View {
 }
 
 impl View {
-    /// Metres across one texel of the shadow map.
-    pub(crate) const SHADOW_TEXEL: f32 = 2.0 * SHADOW_REACH / SHADOW_MAP_SIDE as f32;
-
     /// `corner` is where the pose's landblock lies in the scene.
     pub(crate) fn new(pose: &Pose, corner: Vec3, size: Size) -> Self {
         let size = Vec2::new(size.width() as f32, size.height() as f32);
@@ -100,15 +95,17 @@ impl View {
         (clip.w > NEAR).then(|| (clip.xy() / clip.w * Vec2::new(0.5, -0.5) + 0.5) * self.size)
     }
 
-    /// What the sun sees of the ground ahead. `None` unless it is above the horizon.
-    pub(crate) fn shadow_frustum(&self, sun: Vec3) -> Option<Frustum> {
+    /// What the sun sees of the ground ahead, `reach` metres each way from a point. `None` unless
+    /// it is above the horizon.
+    pub(crate) fn shadow_frustum(&self, sun: Vec3, reach: f32) -> Option<Frustum> {
         let sun = sun.try_normalize().filter(|sun| sun.z > 0.0)?;
         let up = if sun.y.abs() < 0.9 { Vec3::Y } else { Vec3::Z };
         let to_sun = look_to_mat4(Vec3::ZERO, -sun, up);
-        let centre = to_sun.transform_point3(self.eye + self.forward * SHADOW_REACH * 0.6);
+        let centre = to_sun.transform_point3(self.eye + self.forward * reach * 0.7);
+        let texel = 2.0 * reach / SHADOW_MAP_SIDE as f32;
         // Moving by whole texels keeps the edges of shadows still as the camera moves.
-        let Vec3 { x, y, z } = (centre / Self::SHADOW_TEXEL).round() * Self::SHADOW_TEXEL;
-        let (reach, depth) = (SHADOW_REACH, SHADOW_DEPTH);
+        let Vec3 { x, y, z } = (centre / texel).round() * texel;
+        let depth = SHADOW_DEPTH;
         let projection =
             orthographic(x - reach, x + reach, y - reach, y + reach, depth - z, -depth - z);
         Some(Frustum::new(projection * to_sun))

@@ -66,7 +66,7 @@ pub(crate) struct Globals {
     pub(crate) eye: Vec3,
     pub(crate) seconds: f32,
     pub(crate) sun: Vec3,
-    pub(crate) shadow_texel: f32,
+    pub(crate) padding: f32,
     pub(crate) sun_color: Vec3,
     pub(crate) fog_start: f32,
     pub(crate) terrain_ambient: Vec3,

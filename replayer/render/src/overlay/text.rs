@@ -17,9 +17,11 @@ pub(super) fn plate_width(text: &str) -> i32 {
 }
 
 impl Pixels {
-    /// Writes a line in the bottom left corner, as far as it fits.
+    /// Writes lines in the bottom left corner, as far as they fit.
     pub fn caption(&mut self, text: &str) {
-        self.write((0, self.size.height() as i32 - LINE_HEIGHT), text, [255; 3]);
+        for (row, line) in (1..).zip(text.lines().rev()) {
+            self.write((0, self.size.height() as i32 - row * LINE_HEIGHT), line, [255; 3]);
+        }
     }
 
     /// Characters beyond Latin-1 become question marks.

@@ -14,7 +14,6 @@ struct Globals {
     seconds: f32,
     // Towards the sun; its length is the brightness.
     sun: vec3f,
-    shadow_texel: f32,
     sun_color: vec3f,
     fog_start: f32,
     terrain_ambient: vec3f,
@@ -62,10 +61,13 @@ fn fogged(color: vec3f, from_eye: vec3f, strength: f32) -> vec3f {
 
 // 1 in the sun, 0 in shadow. Shadows fade out towards the edge of the map.
 fn in_sun(position: vec3f, normal: vec3f) -> f32 {
-    let lifted = position + normal * globals.shadow_texel * 2.0;
+    let side = f32(textureDimensions(shadow_map).x);
+    let texel = 2.0 / (side * length(transpose(globals.to_shadow)[0].xyz));
+    // Off the surface by the width of the filter, so that it does not shadow itself.
+    let lifted = position + normal * texel * 1.6;
     let seen = (globals.to_shadow * vec4f(lifted, 1.0)).xyz + vec3f(0.0, 0.0, 0.0001);
     let uv = seen.xy * vec2f(0.5, -0.5) + 0.5;
-    let reach = 0.75 / vec2f(textureDimensions(shadow_map));
+    let reach = vec2f(0.5 / side);
     let across = vec2f(reach.x, -reach.y);
     let lit = textureSampleCompareLevel(shadow_map, shadow_sampler, uv + reach, seen.z)
         + textureSampleCompareLevel(shadow_map, shadow_sampler, uv - reach, seen.z)

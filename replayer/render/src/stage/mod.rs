@@ -20,7 +20,7 @@ use crate::assets::Assets;
 use crate::camera::{Frustum, View};
 use crate::gpu::{DrawList, Globals, Lamp};
 use crate::overlay::Label;
-use crate::{Options, Pose, Profile, Region, Shown, Stats};
+use crate::{Camera, Options, Pose, Profile, Region, Shown, Stats};
 
 /// The ambient light in a cell that is sealed off from the outside.
 const SEALED_AMBIENT: Vec3 = Vec3::splat(0.2);
@@ -61,9 +61,12 @@ pub(crate) fn plan(assets: &mut Assets, scene: &Scene, options: &Options) -> Pla
     let view = View::new(&pose, corner, options.size);
     let light = &scene.lighting;
     let casts_shadows = options.profile == Profile::Enhanced && sight.outdoors;
+    // Close to the player, crisp shadows matter more than distant ones.
+    let is_close = matches!(options.camera, Camera::Follow | Camera::Ground);
+    let shadow_reach = if is_close { 40.0 } else { 100.0 };
     let mut stage = Stage {
         lamps: lamps::gather(assets.content(), scene, &sight, view.eye),
-        shadows: view.shadow_frustum(light.sun).filter(|_| casts_shadows),
+        shadows: view.shadow_frustum(light.sun, shadow_reach).filter(|_| casts_shadows),
         ambient: match sight.outdoors {
             true => light.ambient_color * light.object_ambient_level(),
             false => SEALED_AMBIENT,
@@ -108,10 +111,8 @@ impl Stage<'_> {
         let minute = 60 * acreplay_sim::FrameNumber::PER_SECOND;
         Globals {
             to_clip: self.view.frustum.to_clip,
-            // Without shadows the map is empty, and any point in it will do.
-            to_shadow: (self.shadows.as_ref())
-                .map_or(Mat4::from_diagonal(glam::Vec4::W), |shadows| shadows.to_clip),
-            shadow_texel: View::SHADOW_TEXEL,
+            // Without shadows the map is empty, and any projection will do.
+            to_shadow: (self.shadows.as_ref()).map_or(Mat4::IDENTITY, |shadows| shadows.to_clip),
             eye: self.view.eye,
             seconds: acreplay_sim::FrameNumber(self.scene.frame.0 % minute).seconds() as f32,
             sun: light.sun,
@@ -120,6 +121,7 @@ impl Stage<'_> {
             fog_color: fog.map_or(Vec3::ZERO, |fog| fog.color).extend(1.0).into(),
             fog_start: fog.map_or(0.0, |fog| fog.start),
             fog_per_metre: fog.map_or(0.0, |fog| 1.0 / (fog.end - fog.start).max(0.001)),
+            padding: 0.0,
         }
     }
 }
