@@ -76,7 +76,13 @@ fn packet(datagram: &Datagram) -> Result<Vec<u8>> {
     Ok(packet)
 }
 
-fn block(out: &mut impl Write, kind: u32, head: &[u32], data: &[u8], comment: &str) -> io::Result<()> {
+fn block(
+    out: &mut impl Write,
+    kind: u32,
+    head: &[u32],
+    data: &[u8],
+    comment: &str,
+) -> io::Result<()> {
     let mut body: Vec<u8> = head.iter().flat_map(|word| word.to_le_bytes()).collect();
     let option = [COMMENT, comment.len() as u16].map(u16::to_le_bytes);
     let end_of_options = [0; 4];

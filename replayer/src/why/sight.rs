@@ -18,6 +18,8 @@ pub enum Sight {
     Room(CellId),
     Land(LandblockId),
     Water(LandblockId),
+    /// The reference grid that stands in for land that the content lacks.
+    Grid,
     /// Nothing covers the pixel.
     Background,
 }
@@ -68,6 +70,10 @@ pub fn sight(
                 &|kind| matches!(*kind, EventKind::BlockTier { landblock, from: Tier::Unloaded, .. } if landblock == block),
             );
             (land(simulation, block, sight == Sight::Water(block)), loaded)
+        }
+        Sight::Grid => {
+            let streamed = latest(&|kind| matches!(kind, EventKind::StreamCenter { .. }));
+            ("the grid that stands in for a place that the content lacks".to_owned(), streamed)
         }
         Sight::Background if simulation.sky().is_some_and(|sky| sky.running) => {
             note_sky(simulation, &mut explanation);
@@ -124,7 +130,7 @@ fn land(simulation: &Simulation, block: LandblockId, is_water: bool) -> String {
             let what = if is_water { "water" } else { "terrain" };
             format!("the {what} of landblock {block}, which is {}", loaded.tier)
         }
-        _ => format!("the grid that stands in for landblock {block}, which the content lacks"),
+        _ => format!("landblock {block}, which the content lacks"),
     }
 }
 

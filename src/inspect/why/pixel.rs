@@ -69,7 +69,8 @@ impl View {
         let mut renderer = Renderer::new(replayer.content().clone(), self.backend)?;
         let picture = renderer.draw(&simulation.scene(), &options)?;
         let shown = picture.ids.and_then(|ids| ids.at(x, y));
-        let (shown, [red, green, blue]) = shown.zip(picture.pixels.at(x, y)).with_context(outside)?;
+        let (shown, [red, green, blue]) =
+            shown.zip(picture.pixels.at(x, y)).with_context(outside)?;
         Ok(Pixel { point, color: format!("#{red:02X}{green:02X}{blue:02X}"), shown })
     }
 }
@@ -78,8 +79,9 @@ impl Pixel {
     pub(super) fn sight(&self) -> Sight {
         let Shown { region, owner, emitter, landblock, cell, .. } = self.shown;
         let land = if region == Region::Water { Sight::Water } else { Sight::Land };
+        let bare = if region == Region::Terrain { Sight::Grid } else { Sight::Background };
         let thing = emitter.map(Sight::Particle).or(owner.map(Sight::Model));
-        thing.or(cell.map(Sight::Room)).or(landblock.map(land)).unwrap_or(Sight::Background)
+        thing.or(cell.map(Sight::Room)).or(landblock.map(land)).unwrap_or(bare)
     }
 }
 

@@ -74,7 +74,8 @@ impl<'a> Marks<'a> {
         Self { range, kinds, named: BTreeSet::new(), anchors: VecDeque::new() }
     }
 
-    /// The events of a frame have an order and no times, so their steps share the frame out.
+    /// The events of a frame have an order and no times, so they share the frame out. Viewers
+    /// would stack them hundreds deep at one time.
     pub(super) fn frame(&mut self, trace: &mut Trace<'_>, events: &[Event]) -> Result<()> {
         let Some(first) = events.first().filter(|it| self.range.contains(&it.frame)) else {
             return Ok(());
@@ -85,17 +86,18 @@ impl<'a> Marks<'a> {
             let mut anchor = event.cause.and_then(|cause| self.anchor_of(cause, event.id));
             if self.kinds.has(event.kind.name()) {
                 let track = self.track(trace, &event.kind)?;
+                let start = Anchor { track, at: Nanos(next) };
                 if let Some(name) = step_name(&event.kind) {
-                    trace.step(&name, Anchor { track, at: Nanos(next) }, Nanos(slot * 3 / 4), event)?;
+                    trace.step(&name, start, Nanos(slot * 3 / 4), event)?;
                     let own = Anchor { track, at: Nanos(next + slot / 4) };
                     if let Some(cause) = anchor.replace(own) {
                         trace.arrow(event.id, cause, own)?;
                     }
-                    next += slot;
                 } else {
                     let name = (&*instant_name(&event.kind), event.kind.name());
-                    trace.instant(name, track, event.frame, event_args(event))?;
+                    trace.instant(name, start, event_args(event))?;
                 }
+                next += slot;
             }
             self.anchors.truncate(ARROW_REACH - 1);
             self.anchors.push_front(anchor);

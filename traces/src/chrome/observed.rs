@@ -7,7 +7,7 @@ use acreplay_sim::FrameNumber;
 use serde_json::{Map, Value, json};
 
 use super::counters::{Counters, PER_SECOND};
-use super::writer::{Trace, Track};
+use super::writer::{Anchor, Trace, Track};
 use crate::seconds::calls_by_second;
 use crate::selection::COUNTER;
 use crate::{Result, Selection};
@@ -53,8 +53,12 @@ pub(super) fn write(trace: &mut Trace<'_>, selection: &Selection, run: &Run) -> 
     }
 
     // A log of totals alone would otherwise leave its process empty.
-    let hooks: Map<_, _> = totals.into_iter().map(|(hook, it)| (hook.to_owned(), json!(it))).collect();
+    let hooks: Map<_, _> =
+        totals.into_iter().map(|(hook, it)| (hook.to_owned(), json!(it))).collect();
     trace.track(Track(1), "totals")?;
-    trace.instant(("totals", "totals"), Track(1), FrameNumber(frames.start), &hooks)?;
-    Ok(json!({ "run": run.name, "source": run.source.name(), "client": run.client, "hooks": hooks }))
+    let start = Anchor { track: Track(1), at: FrameNumber(frames.start).into() };
+    trace.instant(("totals", "totals"), start, &hooks)?;
+    Ok(
+        json!({ "run": run.name, "source": run.source.name(), "client": run.client, "hooks": hooks }),
+    )
 }

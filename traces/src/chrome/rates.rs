@@ -74,7 +74,12 @@ impl Rates {
         }
     }
 
-    fn sample(&mut self, trace: &mut Trace<'_>, frame: FrameNumber, simulation: &Simulation) -> Result<()> {
+    fn sample(
+        &mut self,
+        trace: &mut Trace<'_>,
+        frame: FrameNumber,
+        simulation: &Simulation,
+    ) -> Result<()> {
         let gauges = simulation.gauges();
         let mut set = |counter, value| self.counters.set(trace, counter, frame, value);
         let alive = Some([gauges.objects, gauges.emitters]);

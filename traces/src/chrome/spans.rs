@@ -24,7 +24,12 @@ impl<'a> Spans<'a> {
         Self { range, kinds, emitters: BTreeMap::new(), scripts: BTreeMap::new(), teleport: None }
     }
 
-    pub(super) fn frame(&mut self, trace: &mut Trace<'_>, now: FrameNumber, events: &[Event]) -> Result<()> {
+    pub(super) fn frame(
+        &mut self,
+        trace: &mut Trace<'_>,
+        now: FrameNumber,
+        events: &[Event],
+    ) -> Result<()> {
         events.iter().try_for_each(|event| self.follow(trace, event))?;
         if now.0.is_multiple_of(FrameNumber::PER_SECOND) {
             let over: Vec<_> = self.scripts.extract_if(.., |_, (_, end)| *end <= now).collect();
@@ -51,7 +56,8 @@ impl<'a> Spans<'a> {
             }
             EventKind::ScriptsDiscarded { owner, .. } => {
                 let own = (owner, EventId(0))..=(owner, event.id);
-                let cut: Vec<_> = self.scripts.extract_if(own, |_, it| it.1 >= event.frame).collect();
+                let cut: Vec<_> =
+                    self.scripts.extract_if(own, |_, it| it.1 >= event.frame).collect();
                 for (_, (queued, _)) in cut {
                     self.close(trace, &queued, event.frame, json!({ "ended": "discarded" }))?;
                 }
@@ -81,16 +87,34 @@ impl<'a> Spans<'a> {
         self.teleport.as_ref().map_or(Ok(()), |started| self.write(trace, started, None))
     }
 
-    fn close(&self, trace: &mut Trace<'_>, began: &Event, end: FrameNumber, args: Value) -> Result<()> {
+    fn close(
+        &self,
+        trace: &mut Trace<'_>,
+        began: &Event,
+        end: FrameNumber,
+        args: Value,
+    ) -> Result<()> {
         if end < self.range.start { Ok(()) } else { self.write(trace, began, Some((end, args))) }
     }
 
-    fn write(&self, trace: &mut Trace<'_>, began: &Event, end: Option<(FrameNumber, Value)>) -> Result<()> {
-        let (name, category) = match began.kind {
+    fn write(
+        &self,
+        trace: &mut Trace<'_>,
+        began: &Event,
+        end: Option<(FrameNumber, Value)>,
+    ) -> Result<()> {
+        let category = match began.kind {
             _ if !self.kinds.has(began.kind.name()) => return Ok(()),
-            EventKind::EmitterCreated { info, .. } => (format!("emitter {info}"), "emitter"),
-            EventKind::ScriptQueued { script, .. } => (format!("script {script}"), "script"),
-            _ => ("teleport".to_owned(), "teleport"),
+            EventKind::EmitterCreated { .. } => "emitter",
+            EventKind::ScriptQueued { .. } => "script",
+            _ => "teleport",
+        };
+        // Perfetto makes a track of each name, so ids in names would give hundreds.
+        let name = match began.kind.owner() {
+            Some(Owner::Object(_)) => format!("object {category}"),
+            Some(Owner::Static { .. }) => format!("static {category}"),
+            Some(Owner::Sky(_)) => format!("sky {category}"),
+            None => category.to_owned(),
         };
         trace.span((&name, category), (began.frame.max(self.range.start), began), end)
     }

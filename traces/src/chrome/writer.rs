@@ -43,7 +43,7 @@ impl Serialize for Nanos {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Track(pub(super) u8);
 
-/// A point inside a step, for an arrow to start or end at.
+/// A point on a track.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Anchor {
     pub(super) track: Track,
@@ -62,12 +62,20 @@ struct Record<'a> {
     dur: Option<Nanos>,
     #[serde(skip_serializing_if = "Option::is_none")]
     id: Option<EventId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id2: Option<LocalId>,
     /// The scope of an instant.
     #[serde(skip_serializing_if = "str::is_empty")]
     s: &'static str,
     /// What the end of an arrow binds to.
     #[serde(skip_serializing_if = "str::is_empty")]
     bp: &'static str,
+}
+
+/// With a plain id, viewers take a span out of its process.
+#[derive(Serialize)]
+struct LocalId {
+    local: String,
 }
 
 #[derive(Serialize)]
@@ -120,7 +128,12 @@ impl<'a> Trace<'a> {
         Ok(self.counts)
     }
 
-    fn write(&mut self, record: Record<'_>, track: Track, args: Option<impl Serialize>) -> Result<()> {
+    fn write(
+        &mut self,
+        record: Record<'_>,
+        track: Track,
+        args: Option<impl Serialize>,
+    ) -> Result<()> {
         let pid = self.counts.processes;
         let tid = pid * TRACKS_PER_PROCESS + u64::from(track.0);
         self.out.write_all(std::mem::replace(&mut self.separator, ",\n").as_bytes())?;
@@ -141,7 +154,13 @@ impl<'a> Trace<'a> {
         self.metadata("thread_name", track, json!({ "name": name }))
     }
 
-    pub(super) fn counter(&mut self, name: &str, unit: &str, at: FrameNumber, value: f64) -> Result<()> {
+    pub(super) fn counter(
+        &mut self,
+        name: &str,
+        unit: &str,
+        at: FrameNumber,
+        value: f64,
+    ) -> Result<()> {
         self.counts.counters += 1;
         let record = Record { ph: "C", name, ts: Some(at.into()), ..Record::default() };
         self.write(record, Track(1), Some(json!({ unit: value })))
@@ -150,17 +169,22 @@ impl<'a> Trace<'a> {
     pub(super) fn instant(
         &mut self,
         (name, cat): (&str, &str),
-        track: Track,
-        at: FrameNumber,
+        Anchor { track, at }: Anchor,
         args: impl Serialize,
     ) -> Result<()> {
         self.counts.slices += 1;
-        let record = Record { ph: "i", name, cat, ts: Some(at.into()), s: "t", ..Record::default() };
+        let record = Record { ph: "i", name, cat, ts: Some(at), s: "t", ..Record::default() };
         self.write(record, track, Some(args))
     }
 
     /// A short slice, which an arrow can be tied to.
-    pub(super) fn step(&mut self, name: &str, start: Anchor, length: Nanos, event: &Event) -> Result<()> {
+    pub(super) fn step(
+        &mut self,
+        name: &str,
+        start: Anchor,
+        length: Nanos,
+        event: &Event,
+    ) -> Result<()> {
         self.counts.slices += 1;
         let (cat, ts, dur) = (event.kind.name(), Some(start.at), Some(length));
         let record = Record { ph: "X", name, cat, ts, dur, ..Record::default() };
@@ -171,7 +195,11 @@ impl<'a> Trace<'a> {
         self.counts.flows += 1;
         for (ph, bp, end) in [("s", "", from), ("f", "e", to)] {
             let (name, cat, ts, id) = ("cause", "cause", Some(end.at), Some(id));
-            self.write(Record { ph, name, cat, ts, id, bp, ..Record::default() }, end.track, NO_ARGS)?;
+            self.write(
+                Record { ph, name, cat, ts, id, bp, ..Record::default() },
+                end.track,
+                NO_ARGS,
+            )?;
         }
         Ok(())
     }
@@ -184,8 +212,13 @@ impl<'a> Trace<'a> {
         end: Option<(FrameNumber, serde_json::Value)>,
     ) -> Result<()> {
         self.counts.slices += 1;
-        let edge = |ph, at: FrameNumber| {
-            Record { ph, name, cat, ts: Some(at.into()), id: Some(event.id), ..Record::default() }
+        let edge = |ph, at: FrameNumber| Record {
+            ph,
+            name,
+            cat,
+            ts: Some(at.into()),
+            id2: Some(LocalId { local: event.id.to_string() }),
+            ..Record::default()
         };
         self.write(edge("b", start), Track(1), Some(event_args(event)))?;
         end.map_or(Ok(()), |(at, args)| self.write(edge("e", at), Track(1), Some(args)))

@@ -42,7 +42,8 @@ fn word_in(query: &str, word: &str) -> Option<usize> {
     let (query, word) = (query.to_ascii_lowercase(), word.to_ascii_lowercase());
     let is_letter = |c: char| c.is_alphanumeric() || c == '_';
     query.match_indices(&word).map(|(offset, _)| offset).find(|&offset| {
-        !query[..offset].ends_with(is_letter) && !query[offset + word.len()..].starts_with(is_letter)
+        !query[..offset].ends_with(is_letter)
+            && !query[offset + word.len()..].starts_with(is_letter)
     })
 }
 

@@ -54,7 +54,8 @@ impl Query {
     }
 
     fn prepare(&self) -> Result<Statement<'_>> {
-        let statement = self.db.prepare(&self.text).map_err(|it| mistake::explain(it, &self.text))?;
+        let statement =
+            self.db.prepare(&self.text).map_err(|it| mistake::explain(it, &self.text))?;
         if !statement.readonly() || statement.column_count() == 0 {
             return Err(mistake::not_a_select());
         }
@@ -130,7 +131,9 @@ impl Query {
             let places = vec!["?"; table.columns().len()].join(", ");
             let insert = format!("INSERT INTO {} VALUES ({places})", table.name());
             let mut insert = transaction.prepare(&insert)?;
-            table.read(selection, &mut |row| Ok(insert.execute(params_from_iter(row)).map(drop)?))?;
+            table.read(selection, &mut |row| {
+                Ok(insert.execute(params_from_iter(row)).map(drop)?)
+            })?;
         }
         transaction.commit()?;
         Ok(self.db.authorizer(Some(only_reading))?)

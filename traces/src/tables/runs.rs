@@ -89,7 +89,8 @@ fn runs(selection: &Selection, each: EachRow<'_>) -> Result<()> {
 
 fn hook_counts(selection: &Selection, each: EachRow<'_>) -> Result<()> {
     for Run { name, source, frames, hooks, .. } in selection.session.runs()? {
-        let minutes = frames.filter(|frames| *frames > 0).map(|it| FrameNumber(it).seconds() / 60.0);
+        let minutes =
+            frames.filter(|frames| *frames > 0).map(|it| FrameNumber(it).seconds() / 60.0);
         for (hook, count) in hooks {
             let rate = minutes.map(|minutes| count as f64 / minutes).into();
             each(&[Cell::text(&name), source.name().into(), Cell::Text(hook), count.into(), rate])?;
@@ -132,7 +133,12 @@ fn frame_times(selection: &Selection, each: EachRow<'_>) -> Result<()> {
             let selected = selection.frames().contains(&times.frame);
             for (phase, micros) in times.values.into_iter().filter(|_| selected) {
                 let millis = micros as f64 / 1000.0;
-                each(&[Cell::text(&run.name), times.frame.into(), Cell::Text(phase), millis.into()])?;
+                each(&[
+                    Cell::text(&run.name),
+                    times.frame.into(),
+                    Cell::Text(phase),
+                    millis.into(),
+                ])?;
             }
         }
     }

@@ -127,7 +127,8 @@ fn messages(selection: &Selection, each: EachRow<'_>) -> Result<()> {
             if !selected {
                 continue;
             }
-            let (kind, message) = (raw.kind(), Message::decode(route_of(datagram).sender, &raw.bytes));
+            let (kind, message) =
+                (raw.kind(), Message::decode(route_of(datagram).sender, &raw.bytes));
             let fields = message.as_ref().ok().and_then(message_fields);
             let mut row = vec![number.into()];
             row.extend(arrival(datagram.index, datagram.time, datagram.sender));
