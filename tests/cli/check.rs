@@ -167,6 +167,12 @@ fn a_corpus_row_is_drawn_compared_and_never_verified() {
         (0, &json!("matches"), &json!("unverified"))
     );
 
+    let bar = |y| if y < 9 { [255; 3] } else { [0; 3] };
+    write(&sandbox, "bar.png", Image::from_fn(size, |_, y| bar(y)).to_png().unwrap());
+    let barred = Image::from_fn(size, |x, y| bar(y).max(ours.pixels()[(y * 96 + x) as usize]));
+    manifest(&sandbox, &barred, |text| text.replace(",,original", ",bar.png,original"));
+    assert_eq!(compare(&[]).unwrap().1["finding"], "matches");
+
     manifest(&sandbox, &dimmed(0.7), |text| text.replace("-31,,", "-31,lighting,"));
     let (code, row) = compare(&[]).unwrap();
     assert_eq!((code, &row["finding"]), (0, &json!("known_gap")));
