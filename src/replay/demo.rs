@@ -7,8 +7,8 @@ use anyhow::Result;
 
 use super::replay::replay_and_report;
 use super::{Flags, record_scenario};
-use crate::Verdict;
 use crate::output::Output;
+use crate::{Verdict, workbench};
 
 const STORM: &str = include_str!("../../fixtures/storm.scenario.toml");
 
@@ -44,5 +44,9 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     let output = Output::new(&session, args.force)?;
     record_scenario(&Scenario::parse("storm.scenario.toml", STORM)?, output.draft(), &args.replay)?;
     output.commit_session()?;
-    replay_and_report(&args.replay.open(&session)?, None, args.json)
+    let replayer = args.replay.open(&session)?;
+    if args.headless || args.json || !workbench::has_terminal() {
+        return replay_and_report(&replayer, None, args.json);
+    }
+    workbench::open(replayer, acreplay_tui::Options::default())
 }

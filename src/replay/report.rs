@@ -12,10 +12,8 @@ pub(super) struct Text<'a> {
     pub(super) baseline: Option<&'a Run>,
 }
 
-/// A count as a rate over a run of so many frames: a minute, and per 1,000 frames.
-pub(super) fn rates(count: u64, frames: u64) -> (f64, f64) {
-    let per_frame = count as f64 / frames.max(1) as f64;
-    (per_frame * (60 * FrameNumber::PER_SECOND) as f64, per_frame * 1000.0)
+pub(super) fn per_minute(count: u64, frames: u64) -> f64 {
+    count as f64 * (60 * FrameNumber::PER_SECOND) as f64 / frames.max(1) as f64
 }
 
 fn row(f: &mut Formatter<'_>, label: &str, value: impl Display) -> fmt::Result {
@@ -59,7 +57,7 @@ impl Display for Text<'_> {
         for function in Function::all() {
             let count = self.report.hooks.get(function);
             if count > 0 || Function::TRACED.contains(&function) {
-                writeln!(f, "  {function:<46}{count:>9}{:>12.1}", rates(count, frames).0)?;
+                writeln!(f, "  {function:<46}{count:>9}{:>12.1}", per_minute(count, frames))?;
             }
         }
         Ok(())

@@ -125,7 +125,7 @@ impl fmt::Display for Report {
                 let (count, rates) = (figures.count(&hook), figures.rates.get(&hook));
                 (
                     known(count, 0),
-                    known(rates.map(|it| it.per_minute), 1),
+                    known(rates.and_then(|it| it.per_minute), 1),
                     rates.map(|it| it.per_1000_frames),
                 )
             };

@@ -6,10 +6,11 @@ use std::fmt;
 
 use acreplay_content::RecordId;
 use acreplay_db::{Run, RunSource, Session};
+use acreplay_replayer::Function;
 use anyhow::Result;
 use serde::{Serialize, Serializer};
 
-use crate::replay::report::rates;
+use crate::replay::report::per_minute;
 
 /// CallPES delays are random, so two honest runs differ by about this much.
 pub(super) const TOLERANCE_PERCENT: u64 = 10;
@@ -20,7 +21,7 @@ pub(super) enum Breakdown {
     Owner,
 }
 
-/// A hook that the run did not measure is absent, and so are rates when its length is unknown.
+/// A hook that the run did not measure is absent.
 #[derive(Serialize)]
 pub(super) struct Figures {
     pub(super) run: String,
@@ -40,7 +41,7 @@ fn as_map<S: Serializer>(pairs: &[(String, u64)], serializer: S) -> Result<S::Ok
 
 #[derive(Serialize)]
 pub(super) struct Rates {
-    pub(super) per_minute: f64,
+    pub(super) per_minute: Option<f64>,
     pub(super) per_1000_frames: f64,
 }
 
@@ -81,8 +82,15 @@ impl Figures {
         let window = session.facts()?.window.filter(|_| run.source == RunSource::Modelled);
         let frames =
             run.frames.map(|end| end.saturating_sub(window.map_or(0, |window| window.start)));
+        // Another client draws at its own pace, which a debugger slows.
+        let draw = Function::SkyDraw.to_string();
+        let draws =
+            run.hooks.iter().find(|(hook, _)| *hook == draw && run.source == RunSource::Observed);
+        let [length, drawn] =
+            [frames, draws.map(|(_, count)| *count)].map(|it| it.filter(|it| *it > 0));
         let rate = |(hook, count): &(String, u64)| {
-            let (per_minute, per_1000_frames) = rates(*count, frames.filter(|frames| *frames > 0)?);
+            let per_minute = length.map(|frames| per_minute(*count, frames));
+            let per_1000_frames = *count as f64 * 1000.0 / drawn.or(length)? as f64;
             Some((hook.clone(), Rates { per_minute, per_1000_frames }))
         };
         Ok(Self {

@@ -122,10 +122,9 @@ fn stats_puts_runs_side_by_side_and_never_takes_unknown_for_zero() {
     writer.finish(&RunOutcome::new(None, None, Default::default())).unwrap();
 
     let newest = sandbox.json(&["stats", "s.acr"]);
-    assert_eq!(
-        (&newest["run"], &newest["source"], &newest["rates"]),
-        (&json!("seen"), &json!("observed"), &json!({}))
-    );
+    assert_eq!((&newest["run"], &newest["source"]), (&json!("seen"), &json!("observed")));
+    let per_draw = json!({"per_minute": null, "per_1000_frames": 1_619_000.0 / 3960.0});
+    assert_eq!(newest["rates"]["GameSky::UseTime"], per_draw);
     assert_eq!(newest["hooks"], json!({"GameSky::Draw": 3960, "GameSky::UseTime": 1619}));
     assert_eq!(
         newest["frame_times_ms"]["frame"],
