@@ -4,6 +4,7 @@ mod capture;
 mod check;
 mod compare;
 mod content;
+mod drivers;
 mod inspect;
 mod output;
 mod picture;
@@ -102,6 +103,11 @@ fn error_code() -> u8 {
 }
 
 fn main() -> ExitCode {
+    // SAFETY: there is no other thread yet.
+    #[allow(unsafe_code)]
+    unsafe {
+        drivers::prepare();
+    }
     let matches = match Cli::command().try_get_matches() {
         Ok(matches) => matches,
         Err(usage) => {

@@ -1,7 +1,6 @@
 //! Commands that draw.
 
 mod destination;
-mod drivers;
 mod render;
 mod report;
 mod video;
@@ -15,11 +14,6 @@ pub(crate) enum Command {
 
 impl Command {
     pub(crate) fn run(self) -> anyhow::Result<Verdict> {
-        // SAFETY: this is the first thing that a command does, so there is no other thread yet.
-        #[allow(unsafe_code)]
-        unsafe {
-            drivers::prepare();
-        }
         match self {
             Self::Render(args) => render::run(&args),
         }
