@@ -79,7 +79,8 @@ fn frame_rate(session: &Path, size: &str, profile: Profile) -> Result<()> {
     Ok(())
 }
 
-/// Every tenth teleport goes to the town, from the outpost. The others each go somewhere new.
+/// Every ten teleports end at the island, the outpost and the town, and the others go somewhere new.
+/// The island is far from both, so the blocks still loaded in the town do not depend on the rest.
 fn tour_scenario() -> Result<String> {
     let mut text = String::from(
         "length = \"510s\"\n[player]\nsetup = \"figure\"\nposition = { landblock = 0xA9B4, x = 96, y = 76 }\n",
@@ -88,6 +89,7 @@ fn tour_scenario() -> Result<String> {
         let landblock = match number % 10 {
             0 => 0xA9B4,
             9 => 0xB5B4,
+            8 => 0x9BB4,
             _ => (0xA9 + number * 7 % 19) << 8 | (0xAC + number * 5 % 17),
         };
         let to = format!("{{ landblock = {landblock}, x = 96, y = 76 }}");
