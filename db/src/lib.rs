@@ -10,6 +10,7 @@ mod error;
 mod facts;
 mod file;
 mod pack;
+mod picture;
 mod run;
 mod run_writer;
 mod session;
@@ -22,6 +23,7 @@ pub use compact::{compact, set_outcome};
 pub use error::{Error, ErrorKind, Result};
 pub use facts::{BySender, Checksums, Facts, NewSession, Outcome, Source, Totals};
 pub use file::{FORMAT_VERSION, remove_side_files};
+pub use picture::{PictureWriter, StoredPicture};
 pub use run::{
     ContentFile, Event, FrameValues, HookSpan, NewRun, RecordUse, Run, RunId, RunOutcome, RunSource,
 };

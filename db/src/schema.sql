@@ -5,4 +5,5 @@ settings TEXT, content TEXT, frames INT, digest TEXT, events INT, summary TEXT);
 CREATE TABLE hook_totals(run INT, hook TEXT, count INT);
 CREATE TABLE chunks(id INTEGER PRIMARY KEY, run INT, stream TEXT, first INT, count INT,
 size INT, checksum INT, data BLOB, UNIQUE(run, stream, first));
+CREATE TABLE pictures(run INT, name TEXT, size INT, checksum INT, data BLOB);
 CREATE TABLE packed(key INTEGER PRIMARY KEY, size INT, checksum INT, data BLOB);

@@ -13,6 +13,7 @@ pub struct Verification {
     pub runs: u64,
     pub events: u64,
     pub packed_records: u64,
+    pub pictures: u64,
     /// One sentence for each fault. Empty for a sound session.
     pub damage: Vec<String>,
 }
@@ -116,6 +117,8 @@ impl Session {
         found.read(self.checkpoints(id), drop)?;
         found.read(self.frame_times(id), drop)?;
         found.read(self.records_used(id), drop)?;
+        let pictures = found.note(self.pictures(id))?.unwrap_or_default();
+        found.pictures += found.read(pictures.iter().map(|it| self.picture(it)), drop)?.0;
         Ok(())
     }
 }

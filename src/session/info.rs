@@ -66,12 +66,14 @@ struct RunReport {
     frames: Option<u64>,
     digest: Option<String>,
     events: u64,
+    pictures: usize,
 }
 
 impl Report {
     fn of(session: &Session) -> Result<Self> {
         let facts = session.facts()?;
         let totals = facts.outcome.as_ref().map(|outcome| outcome.totals);
+        let runs = session.runs()?.into_iter();
         Ok(Self {
             format_version: facts.format_version,
             duration_s: facts.duration.seconds(),
@@ -90,16 +92,28 @@ impl Report {
             datagrams_not_stored: facts.outcome.as_ref().map(|outcome| outcome.not_stored),
             packed_records: session.packed_ids()?.len(),
             problems: facts.outcome.map(|outcome| outcome.problems).unwrap_or_default(),
-            runs: session.runs()?.into_iter().map(RunReport::of).collect(),
+            runs: runs.map(|run| RunReport::of(session, run)).collect::<Result<_>>()?,
         })
     }
 }
 
 impl RunReport {
-    fn of(run: Run) -> Self {
+    fn of(session: &Session, run: Run) -> Result<Self> {
+        let pictures = session.pictures(run.id)?.len();
         let Run { name, client, build, content, settings, frames, digest, events, .. } = run;
         let source = run.source.name();
-        Self { name, source, client, build, content, settings, frames, digest, events }
+        Ok(Self {
+            name,
+            source,
+            client,
+            build,
+            content,
+            settings,
+            frames,
+            digest,
+            events,
+            pictures,
+        })
     }
 }
 
@@ -150,6 +164,9 @@ impl fmt::Display for Report {
             let (frames, digest) = (or_unknown(run.frames), or_unknown(run.digest.as_ref()));
             line("run", format!("{name}: {source}, {client} {build}, {content} content"))?;
             line("", format!("{frames} frames, {events} events, digest {digest}"))?;
+            if run.pictures > 0 {
+                line("", format!("saved pictures: {}", run.pictures))?;
+            }
         }
         Ok(())
     }

@@ -40,11 +40,12 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     if args.json {
         print::json(&Report { ok, found: &found })?;
     } else {
-        let Verification { datagrams, clock_syncs, runs, events, packed_records, .. } = found;
+        let Verification { datagrams, clock_syncs, runs, events, packed_records, pictures, .. } =
+            found;
         found.damage.iter().try_for_each(print::text)?;
         print::text(format!(
             "{} is {}: datagrams {datagrams}, clock syncs {clock_syncs}, runs {runs}, \
-             events {events}, packed records {packed_records}",
+             events {events}, packed records {packed_records}, pictures {pictures}",
             args.session.display(),
             if ok { "sound" } else { "damaged. Still readable" },
         ))?;
