@@ -1,1 +1,119 @@
-//! Judging one commit against a baseline.
+//! One step of `git bisect run`: the baseline that a commit is held against, and the judgement.
+
+mod screenshots;
+
+use acreplay_db::{Run, RunSource, Session};
+use acreplay_render::Backend;
+use acreplay_replayer::Replayer;
+use serde::Serialize;
+
+pub use self::screenshots::{ScreenshotError, Screenshots};
+use crate::diff::{Diff, Result, Shot, Side, Studio};
+
+/// What the run of a client on the good commit is called. A later one gets a number added.
+pub const CLIENT_BASELINE: &str = "client-baseline";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    Good,
+    Bad,
+    /// This commit cannot be judged.
+    Skip,
+}
+
+impl Outcome {
+    /// As `git bisect run` reads it.
+    pub const fn exit_code(self) -> u8 {
+        match self {
+            Self::Good => 0,
+            Self::Bad => 1,
+            Self::Skip => 125,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Judgement {
+    pub verdict: Outcome,
+    pub reason: String,
+}
+
+/// What makes a commit bad.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Criterion {
+    Counts,
+    Pictures,
+    /// Any difference at all between two modelled runs.
+    Events,
+}
+
+impl Judgement {
+    pub fn new(verdict: Outcome, reason: impl ToString) -> Self {
+        Self { verdict, reason: reason.to_string() }
+    }
+
+    /// `diff` has the baseline as A. What the baseline measured and this commit did not is unknown,
+    /// so it keeps the commit from being good and does not make it bad.
+    pub fn of(diff: &Diff, criteria: &[Criterion]) -> Self {
+        let counts = || diff.counts.iter().filter(|_| criteria.contains(&Criterion::Counts));
+        let pictures = || diff.pictures.iter().filter(|_| criteria.contains(&Criterion::Pictures));
+        let difference = diff.difference.as_ref();
+
+        let bad_count = counts().find(|count| !count.passes).and_then(|count| {
+            let script = count.script.map(|script| format!(" in {script}")).unwrap_or_default();
+            Some(format!("{}{script} was {} and is {}", count.hook, count.a?, count.b?))
+        });
+        let bad_picture = pictures().find_map(|it| Some(format!("{}, {}", it.name, it.worst()?)));
+        let bad_event = (difference.filter(|_| criteria.contains(&Criterion::Events)))
+            .map(|difference| format!("the runs part on {}", difference.place()));
+        if let Some(reason) = bad_count.or(bad_picture).or(bad_event) {
+            return Self::new(Outcome::Bad, reason);
+        }
+
+        let unknown_count = (counts().find(|count| count.b.is_none()))
+            .map(|count| format!("{} was not reported, so its count is unknown", count.hook));
+        let unknown_picture = (pictures().filter(|it| it.missing_from != Some("A")))
+            .find_map(|picture| Some(format!("{}: {}", picture.name, picture.obstacle()?)));
+        if let Some(reason) = unknown_count.or(unknown_picture) {
+            return Self::new(Outcome::Skip, reason);
+        }
+
+        let hooks = counts().filter(|count| count.script.is_none() && count.a.is_some()).count();
+        let pictures = pictures().filter(|picture| picture.comparison.is_some()).count();
+        let mut reason = format!("as the baseline (hooks: {hooks}, pictures: {pictures})");
+        if difference.is_some() {
+            reason += "; the events differ, which `--judge events` would count";
+        }
+        Self::new(Outcome::Good, reason)
+    }
+}
+
+/// The newest that `--baseline` stored of a client.
+pub fn client_baseline(session: &Session) -> Result<Option<Run>> {
+    let is_baseline =
+        |run: &Run| run.source == RunSource::Observed && run.name.starts_with(CLIENT_BASELINE);
+    Ok(session.runs()?.into_iter().rev().find(is_baseline))
+}
+
+/// Stores this replay as the good one, and draws again every picture that the run before it kept.
+/// Returns the run and how many pictures it has.
+pub fn store_baseline(replayer: &Replayer, backend: Backend) -> Result<(Run, usize)> {
+    let session = replayer.session();
+    let earlier = Side::stored_run_for(replayer)?.map(|run| Side::stored(session.clone(), run));
+    let kept = earlier.map(|side| side?.pictures()).transpose()?.unwrap_or_default();
+    let mut shots: Vec<Shot> = kept.iter().filter_map(|it| Shot::named(&it.name)).collect();
+    shots.sort_by_key(|shot| shot.frame);
+    let mut pictures = session.add_pictures()?;
+    if !shots.is_empty() {
+        let mut studio = Studio::new(replayer, backend)?;
+        for shot in &shots {
+            pictures.add(&shot.to_string(), &studio.take(*shot)?.to_png()?)?;
+        }
+    }
+    let run = Side::store(replayer, "baseline")?;
+    pictures.finish(run.id)?;
+    Ok((run, shots.len()))
+}

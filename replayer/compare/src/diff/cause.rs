@@ -7,13 +7,8 @@ use super::walk::Reader;
 use super::{Account, Side};
 
 /// A script that calls itself makes a chain as long as the session. Its two ends say the most.
-const NEAREST: usize = 4;
+pub(super) const NEAREST: usize = 4;
 const FARTHEST: usize = 4;
-
-impl Account {
-    /// How many of `causes` come before those that were left out.
-    pub const NEAREST_CAUSES: usize = NEAREST;
-}
 
 /// Reads the side twice, because a cause can lie anywhere before and events are too many to hold.
 pub(super) fn trace(side: &Side, account: &mut Account) -> Result<()> {

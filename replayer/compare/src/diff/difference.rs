@@ -40,7 +40,7 @@ pub struct Account {
     /// What led to `event`, nearest first. Only [`first_difference`](super::first_difference)
     /// fills it.
     pub causes: Vec<Happening>,
-    /// How many were left out of the middle of a long chain.
+    /// How many were left out of a long chain, after the first four.
     pub causes_left_out: usize,
     /// The state that differs, where a digest is the evidence and both sides are replayed.
     pub state: Option<String>,

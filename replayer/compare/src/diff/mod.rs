@@ -1,13 +1,156 @@
 //! Where two runs of a session part, and what comes of it.
 //!
-//! Each [`Side`] is a stored run or a replay. [`Differences`] walks the two a frame at a time.
+//! Each [`Side`] is a stored run or a replay. [`Differences`] walks the two a frame at a time, and
+//! [`Diff`] is the whole comparison: the first difference, the counts and the pictures.
 
 mod cause;
+mod counts;
 mod difference;
+mod html;
+mod pictures;
+mod setup;
 mod side;
 mod state;
+mod studio;
+mod text;
 mod walk;
 
-pub use difference::{Account, Difference, Evidence, Happening};
-pub use side::Side;
-pub use walk::{Differences, first_difference};
+use std::ops::Range;
+use std::path::PathBuf;
+
+use acreplay_render::Backend;
+use acreplay_sim::FrameNumber;
+use serde::Serialize;
+
+pub use self::counts::CountChange;
+pub use self::difference::{Account, Difference, Evidence, Happening};
+pub use self::pictures::PictureChange;
+pub use self::side::{Label, Side};
+pub use self::studio::{Shot, Studio};
+pub use self::walk::{Differences, first_difference};
+use crate::image::{Area, AreaError, ImageError, Tolerance};
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    #[error(transparent)]
+    Session(#[from] acreplay_db::Error),
+    #[error(transparent)]
+    Replay(#[from] acreplay_replayer::Error),
+    #[error(transparent)]
+    Render(#[from] acreplay_render::Error),
+    #[error(transparent)]
+    Image(#[from] ImageError),
+    #[error(transparent)]
+    Area(#[from] AreaError),
+    #[error("{}: it has no run called {name:?}; it has {known:?}", .session.display())]
+    UnknownRun { session: PathBuf, name: String, known: Vec<String> },
+    #[error("{}: its run counted no hook called {hook:?}; it has {known:?}", .session.display())]
+    UnknownHook { session: PathBuf, hook: String, known: Vec<String> },
+}
+
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// How far a hook's total may move, from 0 to 1. The default is 0, and 0.1 if a side is observed.
+    pub count_tolerance: Option<f64>,
+    /// If any are given, only these are counted.
+    pub hooks: Vec<String>,
+    pub tolerance: Tolerance,
+    /// Named regions, each lying over those before it.
+    pub regions: Vec<(String, Area)>,
+    pub ignored: Vec<Area>,
+    /// To be compared besides the pictures that the runs keep.
+    pub shots: Vec<Shot>,
+    pub no_pictures: bool,
+    /// Keeps some pictures for [`Diff::html`], and draws the first difference if there are none.
+    pub illustrate: bool,
+    pub backend: Backend,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Diff {
+    /// Nothing that was compared differs beyond its tolerance.
+    pub identical: bool,
+    /// Unknown if only an observed run's counts or pictures differ.
+    pub first_frame: Option<FrameNumber>,
+    /// `render` if a picture differs before the simulations do.
+    pub subsystem: Option<&'static str>,
+    pub entity: Option<String>,
+    /// The one that moved most in the first picture that differs.
+    pub region: Option<String>,
+    pub a: Label,
+    pub b: Label,
+    /// The frames that both sides show.
+    pub frames: Range<FrameNumber>,
+    /// How the settings, content and makers differ, a phrase for each.
+    pub setup: Vec<String>,
+    pub difference: Option<Difference>,
+    pub count_tolerance: f64,
+    /// Each hook's total, followed by those of its scripts that differ.
+    pub counts: Vec<CountChange>,
+    pub picture_tolerance: Tolerance,
+    pub pictures: Vec<PictureChange>,
+    /// What a reader must know of the comparison's reach.
+    pub notes: Vec<String>,
+}
+
+impl Diff {
+    pub fn of(a: &Side, b: &Side, options: &Options) -> Result<Self> {
+        let _span = tracing::info_span!("diff").entered();
+        let frames = a.common_window(b);
+        let tallies = [counts::Tally::of(a, &frames)?, counts::Tally::of(b, &frames)?];
+        let is_modelled = a.is_modelled() && b.is_modelled();
+        let count_tolerance =
+            options.count_tolerance.unwrap_or(if is_modelled { 0.0 } else { 0.1 });
+        let mut diff = Self {
+            identical: true,
+            first_frame: None,
+            subsystem: None,
+            entity: None,
+            region: None,
+            a: a.label(),
+            b: b.label(),
+            setup: setup::differences([a, b], &tallies),
+            counts: counts::changes(a, &tallies, &options.hooks, count_tolerance)?,
+            difference: first_difference(a, b)?,
+            count_tolerance,
+            picture_tolerance: options.tolerance,
+            pictures: Vec::new(),
+            notes: setup::notes([a, b], &frames),
+            frames,
+        };
+        if !options.no_pictures {
+            pictures::compare([a, b], options, &mut diff)?;
+        }
+        diff.conclude();
+        Ok(diff)
+    }
+
+    fn conclude(&mut self) {
+        if let Some(difference) = &self.difference {
+            self.first_frame = Some(difference.frame);
+            self.subsystem = difference.subsystem.map(|subsystem| subsystem.name());
+            self.entity.clone_from(&difference.entity);
+        }
+        let picture = self.pictures.iter().find_map(|it| Some((it.frame, it.worst()?)));
+        if let Some((frame, worst)) = picture {
+            self.region = Some(worst.region.clone());
+            if self.difference.as_ref().is_none_or(|it| frame < Some(it.earliest_frame)) {
+                (self.first_frame, self.subsystem, self.entity) = (frame, Some("render"), None);
+            }
+        }
+        let counts_pass = self.counts.iter().all(|count| count.passes);
+        self.identical = self.difference.is_none() && picture.is_none() && counts_pass;
+    }
+
+    /// False if the sides have no events, hook or picture in common, so that nothing could differ.
+    pub fn compared_anything(&self) -> bool {
+        (self.a.source == self.b.source && self.a.source == "modelled")
+            || self.counts.iter().any(|count| count.a.is_some() && count.b.is_some())
+            || self.pictures.iter().any(|picture| picture.comparison.is_some())
+    }
+}

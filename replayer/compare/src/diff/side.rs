@@ -1,10 +1,16 @@
 //! One of the two things compared.
 
+use std::fmt;
 use std::ops::Range;
 
-use acreplay_db::{Run, RunSource, Session};
-use acreplay_replayer::{Replayer, Result, RunOptions, StoredRun};
-use acreplay_sim::FrameNumber;
+use acreplay_db::{Run, RunSource, Session, StoredPicture};
+use acreplay_replayer::{Choices, ContentChoice, ContentOrigin, Replayer, Result};
+use acreplay_replayer::{RunOptions, StoredRun};
+use acreplay_sim::{FrameNumber, Settings};
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use super::Error;
 
 #[derive(Clone, Debug)]
 pub struct Side {
@@ -13,6 +19,30 @@ pub struct Side {
     /// Present for a replay, and for a stored run that replays the same here.
     pub(super) replayer: Option<Replayer>,
     pub(super) window: Range<FrameNumber>,
+}
+
+/// What a side is, for reports.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Label {
+    pub session: String,
+    /// `None` for a replay.
+    pub run: Option<String>,
+    /// `modelled` or `observed`.
+    pub source: &'static str,
+    pub client: String,
+    pub content: String,
+}
+
+impl fmt::Display for Label {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { session, run, source, client, content } = self;
+        match run {
+            Some(run) => write!(f, "{session}, run {run:?}: {source} by {client}")?,
+            None => write!(f, "{session}, replayed now by {client}")?,
+        }
+        if *source == "modelled" { write!(f, ", {content} content") } else { Ok(()) }
+    }
 }
 
 impl Side {
@@ -30,17 +60,56 @@ impl Side {
         Ok(Self { session, run: Some(run), replayer: None, window })
     }
 
-    /// Lets `replayer` stand in for a stored run if it gives that very run, which costs one replay.
-    /// A stored run has digests only every 600 frames, and cannot be drawn.
-    pub fn revived_by(mut self, replayer: Replayer) -> Result<Self> {
-        let Some(run) = self.run.as_ref().filter(|_| self.is_modelled()) else { return Ok(self) };
-        if replayer.differences_from(run)?.is_empty() {
-            let mut options = RunOptions::default();
-            options.compare_with = Some(run.clone());
-            let is_same = replayer.run(&options, |_| ())?.stored_run == StoredRun::Matches;
-            self.replayer = is_same.then_some(replayer);
+    /// Lets a replay stand in for a stored run, which has digests only every 600 frames and cannot be
+    /// drawn, if one gives that very run. It tries the session's own content, and then `content`.
+    pub fn revived(mut self, content: &ContentChoice) -> Result<Self> {
+        let run = self.run.as_ref().filter(|_| self.is_modelled());
+        let Some((run, settings)) = run.zip(run.and_then(settings_of)) else { return Ok(self) };
+        let given = Some(content).filter(|it| !matches!(it, ContentChoice::Stored));
+        for content in [Some(&ContentChoice::Stored), given].into_iter().flatten() {
+            // Content that cannot be had leaves the run as it is stored.
+            if let Ok(replayer) = Replayer::new(self.session.clone(), &as_in(settings, content))
+                && gives(&replayer, run)?
+            {
+                self.replayer = Some(replayer);
+                break;
+            }
         }
         Ok(self)
+    }
+
+    /// The newest modelled run with the replayer's settings, or else the newest of all modelled.
+    pub fn stored_run_for(replayer: &Replayer) -> Result<Option<Run>> {
+        let mut runs = replayer.session().runs()?;
+        runs.retain(|run| run.source == RunSource::Modelled);
+        Ok(runs.into_iter().max_by_key(|run| settings_of(run) == Some(*replayer.settings())))
+    }
+
+    /// The stored run that is this very replay, which is stored under `name` if there is none yet.
+    pub fn store(replayer: &Replayer, name: &str) -> super::Result<Run> {
+        if let Some(run) = Self::stored_run_for(replayer)?
+            && gives(replayer, &run)?
+        {
+            return Ok(run);
+        }
+        let mut options = RunOptions::default();
+        options.save_as = Some(name.to_owned());
+        let name = replayer.run(&options, |_| ())?.saved_as.unwrap_or_default();
+        Self::run_named(replayer.session(), &name)
+    }
+
+    pub fn run_named(session: &Session, name: &str) -> super::Result<Run> {
+        let runs = session.runs()?;
+        runs.iter().find(|run| run.name == name).cloned().ok_or_else(|| Error::UnknownRun {
+            session: session.path().to_owned(),
+            name: name.to_owned(),
+            known: runs.into_iter().map(|run| run.name).collect(),
+        })
+    }
+
+    /// `None` for a stored run that was not revived.
+    pub fn replayer(&self) -> Option<&Replayer> {
+        self.replayer.as_ref()
     }
 
     /// An observed run has hook counts and no events.
@@ -48,9 +117,78 @@ impl Side {
         self.run.as_ref().is_none_or(|run| run.source == RunSource::Modelled)
     }
 
+    /// Those of a stored run. A run that was only stored again has those of the one that it repeats.
+    pub fn pictures(&self) -> Result<Vec<StoredPicture>> {
+        let Some(own) = &self.run else { return Ok(Vec::new()) };
+        let is_repeated = |run: &Run| {
+            (run.id < own.id && own.digest.is_some() && run.digest == own.digest)
+                && (run.content == own.content && run.settings == own.settings)
+        };
+        let earlier = self.session.runs()?.into_iter().rev().filter(is_repeated);
+        for id in std::iter::once(own.id).chain(earlier.map(|run| run.id)) {
+            let pictures = self.session.pictures(id)?;
+            if !pictures.is_empty() {
+                return Ok(pictures);
+            }
+        }
+        Ok(Vec::new())
+    }
+
+    pub fn label(&self) -> Label {
+        let session = self.session.path().display().to_string();
+        let Some(run) = &self.run else {
+            let content = self.replayer.iter().map(|it| it.content_origin().label()).collect();
+            let client = format!("acreplay {}", env!("CARGO_PKG_VERSION"));
+            return Label { session, run: None, source: "modelled", client, content };
+        };
+        let client = format!("{} {}", run.client, run.build);
+        let client = client.trim_end_matches(" unknown").to_owned();
+        let (source, content) = (run.source.name(), run.content.clone());
+        Label { session, run: Some(run.name.clone()), source, client, content }
+    }
+
+    pub(super) fn settings(&self) -> Map<String, Value> {
+        // Through text, so that an `f32` of 0.1 stays 0.1.
+        let text = self.replayer.as_ref().and_then(|it| serde_json::to_string(it.settings()).ok());
+        let replayed = text.and_then(|text| serde_json::from_str(&text).ok());
+        self.run.as_ref().map(|run| run.settings.clone()).or(replayed).unwrap_or_default()
+    }
+
     /// The frames that both sides show.
     pub(super) fn common_window(&self, other: &Self) -> Range<FrameNumber> {
         let end = self.window.end.min(other.window.end);
         self.window.start.max(other.window.start).min(end)..end
     }
+}
+
+/// Other textures leave no trace in a run, so the kind of content has to agree as well.
+fn gives(replayer: &Replayer, run: &Run) -> Result<bool> {
+    let origin = replayer.content_origin();
+    if (origin != ContentOrigin::Packed && origin.label() != run.content)
+        || !replayer.differences_from(run)?.is_empty()
+    {
+        return Ok(false);
+    }
+    let mut options = RunOptions::default();
+    options.compare_with = Some(run.clone());
+    Ok(replayer.run(&options, |_| ())?.stored_run == StoredRun::Matches)
+}
+
+fn settings_of(run: &Run) -> Option<Settings> {
+    serde_json::from_value(run.settings.clone().into()).ok()
+}
+
+fn as_in(settings: Settings, content: &ContentChoice) -> Choices {
+    let mut choices = Choices::default();
+    choices.content = content.clone();
+    choices.rules = Some(settings.rules);
+    choices.seed = Some(settings.seed);
+    choices.pin_time = Some(settings.pin_time);
+    choices.pin_day_group = Some(settings.pin_day_group);
+    choices.override_time = Some(settings.override_time);
+    choices.near_radius = Some(settings.near_radius);
+    choices.far_radius = Some(settings.far_radius);
+    choices.clock_rate = Some(settings.clock_rate);
+    choices.weather = Some(settings.weather);
+    choices
 }

@@ -38,30 +38,12 @@ pub(super) fn texts(
     texts.into_iter().map(|(keyword, text)| (keyword.to_owned(), text)).collect()
 }
 
-impl Image {
-    /// The frame that a picture of ours shows.
-    pub fn frame(&self) -> Option<FrameNumber> {
-        self.text(FRAME)?.parse().ok().map(FrameNumber)
-    }
-
-    /// What draws a picture of ours again, regions included.
-    pub fn options(&self) -> Option<Options> {
-        let mut options = Options::default();
-        options.size = self.size;
-        options.camera = self.text(PRESET).or(self.text(CAMERA))?.parse().ok()?;
-        options.profile = self.text(PROFILE)?.parse().ok()?;
-        options.ids = true;
-        Some(options)
-    }
-
-    /// Those of the replay that a picture of ours shows.
-    pub fn settings(&self) -> Option<Settings> {
-        serde_json::from_str(self.text(SETTINGS)?).ok()
-    }
+fn settings(image: &Image) -> Option<Settings> {
+    serde_json::from_str(image.text(SETTINGS)?).ok()
 }
 
 fn time(image: &Image) -> Option<String> {
-    let settings = image.settings()?;
+    let settings = settings(image)?;
     Some(match (settings.pin_time, settings.override_time) {
         (Some(fraction), _) => format!("pinned to {fraction}"),
         (None, Some(time)) => format!("set to {} at frame {}", time.fraction, time.frame),
@@ -70,7 +52,7 @@ fn time(image: &Image) -> Option<String> {
 }
 
 fn weather(image: &Image) -> Option<String> {
-    let settings = image.settings()?;
+    let settings = settings(image)?;
     let group = settings.pin_day_group.map(|group| format!("day group {group}"));
     let switch = if settings.weather { "" } else { ", switched off" };
     Some(format!("{}{switch}", group.as_deref().unwrap_or("the day's own")))

@@ -15,7 +15,7 @@ use std::fmt;
 use acreplay_render::{Options, Picture, Size};
 use acreplay_sim::{FrameNumber, Settings};
 
-pub use comparison::{Comparison, RegionChange, Sequence, Tolerance, compare, compare_in};
+pub use comparison::{Comparison, RegionChange, Tolerance, compare, compare_in};
 pub use conditions::NotComparable;
 pub use file::ImageError;
 pub use heat::heat_map;

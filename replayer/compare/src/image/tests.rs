@@ -95,18 +95,6 @@ fn other_conditions_are_refused() {
 }
 
 #[test]
-fn one_bad_picture_fails_a_sequence() {
-    let mut sequence = Sequence::default();
-    for (name, pixels) in [("a", 2), ("b", 40), ("c", 0), ("d", 90)] {
-        let comparison = compare(&spotted(0, 0), &spotted(pixels, 50), Tolerance::default());
-        sequence.push(name, comparison.unwrap());
-    }
-    assert!(!sequence.passes());
-    assert_eq!(sequence.failures().map(|(name, _)| name).collect::<Vec<_>>(), ["b", "d"]);
-    assert_eq!(sequence.worst_by_region()[0].0, "d");
-}
-
-#[test]
 fn the_heat_map_is_brightest_where_pixels_moved_most() {
     let light = |step| {
         let map = heat_map(&spotted(0, 0), &spotted(1, step), None, Tolerance::default());

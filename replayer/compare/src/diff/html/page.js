@@ -1,0 +1,5 @@
+for (const slider of document.querySelectorAll(".slider input")) {
+  const move = () => slider.parentElement.style.setProperty("--split", slider.value + "%");
+  slider.addEventListener("input", move);
+  move();
+}

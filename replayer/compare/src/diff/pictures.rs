@@ -1,0 +1,186 @@
+//! Pairing the pictures of two sides, and drawing those that a side lacks.
+
+use std::collections::BTreeMap;
+
+use acreplay_db::StoredPicture;
+use acreplay_render::{self as render, Backend, Size};
+use acreplay_replayer::ContentOrigin;
+use acreplay_sim::FrameNumber;
+use serde::Serialize;
+
+use super::{Diff, Error, Options, Result, Shot, Side, Studio};
+use crate::image::{Comparison, Image, RegionChange, Regions, compare_in, heat_map};
+
+/// How many of each a page shows.
+const FAILING_KEPT: usize = 6;
+const PASSING_KEPT: usize = 3;
+/// After the first difference. An effect takes a moment to show.
+const ILLUSTRATED_SECONDS: [u64; 3] = [0, 1, 4];
+const ILLUSTRATION_SIZE: Option<Size> = Size::new(960, 540);
+
+/// It has one of `comparison`, `not_comparable` and `missing_from`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct PictureChange {
+    pub name: String,
+    /// Unknown for a client's screenshot.
+    pub frame: Option<FrameNumber>,
+    #[serde(flatten)]
+    pub comparison: Option<Comparison>,
+    /// The conditions that differ.
+    pub not_comparable: Option<String>,
+    /// `A` or `B`.
+    pub missing_from: Option<&'static str>,
+    /// A's, B's and the heat map, as PNG files.
+    #[serde(skip)]
+    pub(super) files: Option<[Vec<u8>; 3]>,
+}
+
+impl PictureChange {
+    /// The failing region with the largest share, if any fails.
+    pub fn worst(&self) -> Option<&RegionChange> {
+        self.comparison.as_ref()?.worst()
+    }
+
+    /// Why it was not compared, if it was not.
+    pub fn obstacle(&self) -> Option<String> {
+        let refusal = self.not_comparable.as_ref().map(|why| format!("not comparable: {why}"));
+        refusal.or(self.missing_from.map(|side| format!("{side} has no such picture")))
+    }
+}
+
+/// The pictures that a side keeps or can draw.
+struct Album<'a> {
+    side: &'a Side,
+    kept: BTreeMap<String, StoredPicture>,
+    backend: Backend,
+    studio: Option<Studio<'a>>,
+}
+
+impl<'a> Album<'a> {
+    fn of(side: &'a Side, backend: Backend) -> Result<Self> {
+        let kept = side.pictures()?.into_iter().map(|it| (it.name.clone(), it)).collect();
+        Ok(Self { side, kept, backend, studio: None })
+    }
+
+    fn get(&mut self, name: &str) -> Result<Option<Image>> {
+        if let Some(kept) = self.kept.get(name) {
+            return self.read(kept).map(Some);
+        }
+        let Some(shot) = Shot::named(name) else { return Ok(None) };
+        let Some(replayer) = &self.side.replayer else {
+            // Another picture of that frame gets a refusal that says how the two differ.
+            let is_of_frame = |name: &String| frame_of(name) == Some(shot.frame);
+            let other = self.kept.iter().find(|(name, _)| is_of_frame(name));
+            return other.map(|(_, kept)| self.read(kept)).transpose();
+        };
+        let studio = match &mut self.studio {
+            Some(studio) => studio,
+            none => none.insert(Studio::new(replayer, self.backend)?),
+        };
+        studio.take(shot).map(Some)
+    }
+
+    fn read(&self, kept: &StoredPicture) -> Result<Image> {
+        let name = format!("{}, picture {:?}", self.side.session.path().display(), kept.name);
+        let image = Image::from_png(&name, &self.side.session.picture(kept)?)?;
+        // A client's screenshot does not say which time and weather it was given.
+        let pins = serde_json::Value::from(self.side.settings()).to_string();
+        Ok(if self.side.is_modelled() { image } else { image.with_text("Settings", pins) })
+    }
+
+    /// Whether a stored run was drawn from DATs that need not be those it was made with.
+    fn drew_from_given_dats(&self) -> bool {
+        let origin = self.side.replayer.as_ref().map(|replayer| replayer.content_origin());
+        let is_dats = matches!(origin, Some(ContentOrigin::Dats | ContentOrigin::DatsWithoutCells));
+        is_dats && self.side.run.is_some() && self.studio.is_some()
+    }
+}
+
+fn frame_of(name: &str) -> Option<FrameNumber> {
+    Shot::named(name).map(|shot| shot.frame)
+}
+
+pub(super) fn compare(sides: [&Side; 2], options: &Options, diff: &mut Diff) -> Result<()> {
+    let mut albums = [Album::of(sides[0], options.backend)?, Album::of(sides[1], options.backend)?];
+    // An observed run's pictures and a modelled run's never have a name in common.
+    let is_alike = sides[0].is_modelled() == sides[1].is_modelled();
+    let kept = albums.iter().filter(|_| is_alike).flat_map(|album| album.kept.keys().cloned());
+    let mut names: Vec<String> = kept.chain(options.shots.iter().map(Shot::to_string)).collect();
+    names.retain(|name| frame_of(name).is_none_or(|frame| diff.frames.contains(&frame)));
+    names.sort_by_cached_key(|name| (frame_of(name), name.clone()));
+    names.dedup();
+    for name in &names {
+        add(name, &mut albums, options, diff)?;
+    }
+    if names.is_empty() && options.illustrate && sides.iter().all(|it| it.replayer.is_some()) {
+        for shot in illustrations(diff) {
+            match add(&shot.to_string(), &mut albums, options, diff) {
+                Err(Error::Render(error @ render::Error::NoAdapter { .. })) => {
+                    diff.notes.push(format!("the page has no pictures: {error}"));
+                    break;
+                }
+                other => other?,
+            }
+        }
+    }
+    if albums.iter().any(Album::drew_from_given_dats) {
+        let note = "a stored run was drawn from the DATs given now; only pictures that \
+                    `render --save` kept can show a change of texture or mesh";
+        diff.notes.push(note.to_owned());
+    }
+    Ok(())
+}
+
+fn illustrations(diff: &Diff) -> Vec<Shot> {
+    let Some(difference) = &diff.difference else { return Vec::new() };
+    let mut options = render::Options::default();
+    options.size = ILLUSTRATION_SIZE.unwrap_or_default();
+    let start = difference.frame.max(diff.frames.start);
+    let frames = ILLUSTRATED_SECONDS.map(|it| FrameNumber(start.0 + it * FrameNumber::PER_SECOND));
+    let frames = frames.into_iter().filter(|frame| diff.frames.contains(frame));
+    frames.map(|frame| Shot::new(frame, options)).collect()
+}
+
+fn add(name: &str, albums: &mut [Album; 2], options: &Options, diff: &mut Diff) -> Result<()> {
+    let mut change =
+        PictureChange { name: name.to_owned(), frame: frame_of(name), ..PictureChange::default() };
+    match (albums[0].get(name)?, albums[1].get(name)?) {
+        (None, _) => change.missing_from = Some("A"),
+        (_, None) => change.missing_from = Some("B"),
+        (Some(a), Some(b)) => judge(&mut change, [&a, &b], options, diff)?,
+    }
+    diff.pictures.push(change);
+    Ok(())
+}
+
+fn judge(
+    change: &mut PictureChange,
+    [a, b]: [&Image; 2],
+    options: &Options,
+    diff: &mut Diff,
+) -> Result<()> {
+    let mut regions = Regions::of_pair(a, b);
+    options.regions.iter().try_for_each(|(name, area)| regions.mark(name, area))?;
+    options.ignored.iter().try_for_each(|area| regions.ignore(area))?;
+    let comparison = match compare_in(a, b, &regions, options.tolerance) {
+        Ok(comparison) => comparison,
+        Err(refusal) => {
+            change.not_comparable = Some(refusal.differences.join("; "));
+            return Ok(());
+        }
+    };
+    let adapters = a.text("Adapter").zip(b.text("Adapter")).filter(|(a, b)| a != b);
+    let adapters = adapters.map(|(a, b)| format!("the graphics adapter was {a} and is {b}"));
+    diff.setup.extend(adapters.filter(|phrase| !diff.setup.contains(phrase)));
+
+    let passes = comparison.passes();
+    let alike = diff.pictures.iter().filter(|it| it.worst().is_none() == passes);
+    let kept = alike.filter(|it| it.files.is_some()).count();
+    if options.illustrate && kept < if passes { PASSING_KEPT } else { FAILING_KEPT } {
+        let heat = heat_map(a, b, Some(&regions), options.tolerance);
+        change.files = Some([a.to_png()?, b.to_png()?, heat.to_png()?]);
+    }
+    change.comparison = Some(comparison);
+    Ok(())
+}

@@ -1,0 +1,60 @@
+//! What differs before the first frame: settings and content.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use acreplay_content::{Kind, RecordKey};
+use acreplay_sim::FrameNumber;
+
+use super::Side;
+use super::counts::Tally;
+use super::difference::changed;
+
+const RECORDS_NAMED: usize = 8;
+
+pub(super) fn differences(sides: [&Side; 2], tallies: &[Tally; 2]) -> Vec<String> {
+    let mut phrases = changed(&sides[0].settings(), &sides[1].settings());
+    let keys: BTreeSet<_> = tallies.iter().flat_map(|tally| tally.records.keys()).collect();
+    let records: Vec<String> = (keys.into_iter())
+        .filter_map(|key| {
+            let [a, b] = [0, 1].map(|it| hash(sides[it], &tallies[it], *key));
+            let how = match (a?, b?) {
+                (a, b) if a == b => return None,
+                (None, _) => "is only in B's content",
+                (_, None) => "is only in A's content",
+                _ => "differs",
+            };
+            let kind = Kind::of(*key).map_or("record".to_owned(), |kind| format!("{kind:?}"));
+            Some(format!("{kind} {} {how}", key.id))
+        })
+        .collect();
+    let more = records.len().saturating_sub(RECORDS_NAMED);
+    phrases.extend(records.into_iter().take(RECORDS_NAMED));
+    phrases.extend((more > 0).then(|| format!("{more} more records differ")));
+    phrases
+}
+
+/// `None` if it cannot be known, and `Some(None)` if the side's content lacks the record.
+fn hash(side: &Side, tally: &Tally, key: RecordKey) -> Option<Option<u64>> {
+    let replayed = || side.replayer.as_ref().map(|replayer| replayer.content().hash(key));
+    tally.records.get(&key).copied().or_else(replayed)
+}
+
+pub(super) fn notes(sides: [&Side; 2], frames: &Range<FrameNumber>) -> Vec<String> {
+    let [a, b] = sides;
+    let replayers = sides.into_iter().filter_map(|side| side.replayer.as_ref());
+    let caveats = replayers.filter_map(|replayer| replayer.content_origin().caveat());
+    let mut notes: Vec<String> = caveats.map(str::to_owned).collect();
+    notes.dedup();
+    if !a.is_modelled() || !b.is_modelled() {
+        notes.push("an observed run has no events, so no first difference can be found".to_owned());
+    }
+    if a.window != b.window {
+        let [a, b, both] = [&a.window, &b.window, frames].map(|it| (it.start, it.end));
+        notes.push(format!(
+            "A shows frames {}..{} and B {}..{}, so {}..{} are compared",
+            a.0, a.1, b.0, b.1, both.0, both.1
+        ));
+    }
+    notes
+}
