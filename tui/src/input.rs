@@ -35,6 +35,7 @@ fn press(state: &mut State, places: &Places, key: KeyEvent) {
         key.modifiers.contains(KeyModifiers::CONTROL) && !key.modifiers.contains(KeyModifiers::ALT);
     let code = match key.code {
         KeyCode::Char('c') if control => return state.quit = true,
+        KeyCode::Char('l') if control => return state.smudged = true,
         KeyCode::Char('d' | 'f') if control => KeyCode::PageDown,
         KeyCode::Char('u' | 'b') if control => KeyCode::PageUp,
         KeyCode::Char('h') if control => KeyCode::Backspace,

@@ -1,6 +1,6 @@
 //! Draws the cursor's frame on a thread of its own, one order at a time.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::str::FromStr;
 use std::sync::mpsc::{Receiver, Sender, TryRecvError, channel};
 
@@ -176,17 +176,16 @@ impl Painter {
         (self.latest, self.busy) = (Some(order), true);
     }
 
-    /// True if the picture has changed.
-    pub(crate) fn collect(&mut self, picture: &mut Picture) -> Result<bool, Error> {
-        if self.graphics == Graphics::Off {
-            *picture = Picture::Off;
-        }
+    /// The picture that was ordered, once it is drawn.
+    pub(crate) fn collect(&mut self) -> Result<Option<Picture>, Error> {
         match self.thread.as_ref().map(|(_, pictures)| pictures.try_recv()) {
-            Some(Ok(new)) => (*picture, self.busy) = (new, false),
-            Some(Err(TryRecvError::Disconnected)) => return Err(Error::Crashed("picture")),
-            _ => return Ok(false),
+            Some(Ok(picture)) => {
+                self.busy = false;
+                Ok(Some(picture))
+            }
+            Some(Err(TryRecvError::Disconnected)) => Err(Error::Crashed("picture")),
+            _ => Ok(None),
         }
-        Ok(true)
     }
 }
 
@@ -194,7 +193,7 @@ fn start() -> (Sender<Job>, Receiver<Picture>) {
     let ((jobs, queue), (done, pictures)) = (channel::<Job>(), channel());
     std::thread::spawn(move || {
         // One for each side, whose content may differ.
-        let mut renderers = HashMap::new();
+        let mut renderers = BTreeMap::new();
         for job in queue {
             let renderer = (renderers.entry(job.order.swapped))
                 .or_insert_with(|| Renderer::new(job.content.clone(), Backend::Auto));
@@ -266,7 +265,7 @@ fn encode(
 
 fn contents(ids: &IdBuffer, size: render::Size) -> Vec<(Shown, f32)> {
     let all = (0..size.height()).flat_map(|y| (0..size.width()).filter_map(move |x| ids.at(x, y)));
-    let mut counts = std::collections::BTreeMap::new();
+    let mut counts = BTreeMap::new();
     for shown in all {
         let key = (shown.region, shown.owner, shown.emitter, shown.landblock, shown.cell);
         counts.entry(key).or_insert((shown, 0u32)).1 += 1;

@@ -54,6 +54,10 @@ impl Workbench {
                 self.painter.ask_terminal();
             }
             if self.update(Instant::now())? || stale {
+                if std::mem::take(&mut self.state.smudged) {
+                    // Unlike `clear`, this does not wait for the terminal to report its cursor.
+                    screen.0.resize(screen.0.size()?.into())?;
+                }
                 screen.0.draw(|frame| self.draw(frame.buffer_mut()))?;
             }
             stale = self.next_update().map_or(Ok(true), event::poll)? && self.handle_pending()?;

@@ -7,7 +7,7 @@ use crossterm::event::Event;
 use ratatui::buffer::Buffer;
 use ratatui::style::Color;
 
-use crate::painter::{Graphics, Painter};
+use crate::painter::{Graphics, Painter, Picture};
 use crate::state::{Side, State};
 use crate::view::{Canvas, Places};
 use crate::{Error, input, panes};
@@ -47,7 +47,10 @@ impl Workbench {
     /// Returns at once, and indexes the session in the background.
     pub fn new(replayer: Replayer, options: Options) -> Result<Self, Error> {
         let Options { other, at, graphics, color } = options;
-        let state = State::new(Side::open(replayer)?, other.map(Side::open).transpose()?, at);
+        let mut state = State::new(Side::open(replayer)?, other.map(Side::open).transpose()?, at);
+        if graphics == Graphics::Off {
+            state.picture = Picture::Off;
+        }
         let graphics = if color || graphics != Graphics::Auto { graphics } else { Graphics::Text };
         Ok(Self { state, painter: Painter::new(graphics), places: Places::default(), color })
     }
@@ -55,7 +58,11 @@ impl Workbench {
     /// Takes in what the background threads have done, and plays on. True if the screen is stale.
     pub fn update(&mut self, now: Instant) -> Result<bool, Error> {
         let moved = self.state.update(now)?;
-        Ok(self.painter.collect(&mut self.state.picture)? || moved)
+        let Some(picture) = self.painter.collect()? else { return Ok(moved) };
+        // Graphics drivers may print as they start.
+        self.state.smudged |= matches!(self.state.picture, Picture::Pending);
+        self.state.picture = picture;
+        Ok(true)
     }
 
     /// True if the screen is stale.

@@ -21,7 +21,7 @@ const KEYS: &[(&str, &str, &str)] = &[
     ("Panes", "1 to 9   Tab", "a tab; the next pane"),
     ("", "c   x", "the next camera; swap two runs"),
     ("Mouse", "click, drag, wheel", "timeline, rows, tabs; a pixel asks why"),
-    ("", "q", "quit"),
+    ("Screen", "Ctrl-L   q", "draw it again; quit"),
 ];
 
 pub(super) fn lines() -> Vec<Line<'static>> {

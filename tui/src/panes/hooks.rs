@@ -16,7 +16,7 @@ use crate::view::{Canvas, Rows, text, theme};
 /// CallPES delays are random, so two honest runs differ by about this much.
 const TOLERANCE_PERCENT: f64 = 10.0;
 /// The least and the most room for a function's name.
-const NAME: Range<usize> = 30..46;
+const NAME: Range<usize> = 37..46;
 const NUMBER: usize = 9;
 const OTHER_RUN: usize = 17;
 
@@ -64,7 +64,7 @@ fn shown(state: &State) -> Vec<Function> {
 
 /// How many of its own number columns fit beside the other runs, and the room for the name.
 fn columns(width: usize, others: usize) -> (usize, usize) {
-    let room = width.saturating_sub(others * OTHER_RUN);
+    let room = width.saturating_sub(others * OTHER_RUN + 1);
     let numbers = (room.saturating_sub(NAME.start) / NUMBER).clamp(1, 5);
     (numbers, room.saturating_sub(numbers * NUMBER).clamp(NAME.start, NAME.end))
 }

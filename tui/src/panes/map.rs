@@ -31,8 +31,11 @@ pub(super) fn width(state: &State) -> u16 {
 pub(super) fn streaming(state: &State) -> Rows<'_> {
     let index = &state.side.index;
     let line = |event: &Event, _| {
-        let mut line = text::event_line(index, event);
-        if let EventKind::BlockTier { skipped: Some(skipped), .. } = event.kind {
+        let EventKind::BlockTier { landblock, from, to, reason, skipped, .. } = event.kind else {
+            return text::sentence(index, event).into();
+        };
+        let mut line = Line::from(format!("{landblock} {from} → {to}: {reason}"));
+        if let Some(skipped) = skipped {
             let (elsewhere, meshless) = (skipped.other_landblock, skipped.no_world_mesh);
             let words = format!(
                 " (skips {elsewhere} in other landblocks, {meshless} without a world mesh)"

@@ -118,6 +118,7 @@ pub(super) fn history(state: &State) -> Rows<'_> {
         |object: &KnownObject| index.catalog().about(Subject::Owner(Owner::Object(object.guid)));
     Rows::of_events(index, Some(selected(state).map_or(&[], about)), |event, _| {
         let guid = event.kind.owner().map(|owner| owner.to_string()).unwrap_or_default();
-        text::dotted(&event.kind, event.kind.to_string().replace(&guid, "it"))
+        let words = event.kind.to_string().replace(&format!("{guid} \""), "\"");
+        text::dotted(&event.kind, words.replace(&guid, "it"))
     })
 }

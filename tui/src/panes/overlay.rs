@@ -11,11 +11,11 @@ use crate::state::{Overlay, Sheet};
 use crate::view::{Canvas, text, theme};
 
 const WIDEST: u16 = 110;
-const HELP_WIDTH: u16 = 78;
+const HELP_WIDTH: u16 = 80;
 const SEARCH_HEIGHT: usize = 16;
 
 pub(super) fn draw(canvas: &mut Canvas, area: Rect) {
-    let width = area.width.saturating_sub(2).min(WIDEST);
+    let width = area.width.min(WIDEST);
     match &canvas.state.overlay {
         Some(Overlay::Help { scroll }) => {
             let lines = help::lines();

@@ -23,6 +23,8 @@ struct Lane {
     name: &'static str,
     unit: &'static str,
     style: Style,
+    /// Columns on either side that count toward a column's value.
+    blur: u64,
     value: fn(&Index, &Range<FrameNumber>) -> f64,
 }
 
@@ -32,12 +34,15 @@ const LANES: [Lane; 5] = [
         name: "CallPES",
         unit: "/min",
         style: theme::ACCENT,
+        // Loops of a few seconds would beat against columns of about that length.
+        blur: 1,
         value: |index, frames| per_minute(index.count(Function::CallPes, frames), frames),
     },
     Lane {
         name: "all hooks",
         unit: "/min",
         style: theme::GOOD,
+        blur: 0,
         value: |index, frames| {
             let hooks = index.within(index.catalog().about(Subject::Kind("hook")), frames);
             per_minute(hooks.len() as u64, frames)
@@ -47,21 +52,35 @@ const LANES: [Lane; 5] = [
         name: "emitters",
         unit: "",
         style: theme::EMITTERS,
+        blur: 0,
         value: |index, frames| index.peak_emitters(frames) as f64,
     },
     Lane {
         name: "particles",
         unit: "",
         style: theme::PLAYER,
+        blur: 0,
         value: |index, frames| index.peak_particles(frames) as f64,
     },
     Lane {
         name: "packets",
         unit: "/min",
         style: theme::TRAFFIC,
+        blur: 0,
         value: |index, frames| per_minute(index.wire().datagrams_in(frames) as u64, frames),
     },
 ];
+
+impl Lane {
+    fn of(&self, index: &Index, column: Range<FrameNumber>) -> f64 {
+        let (indexed, blur) = (index.indexed(), self.blur * (column.end.0 - column.start.0));
+        if !indexed.contains(&column.start) {
+            return 0.0;
+        }
+        let start = FrameNumber(column.start.0.saturating_sub(blur)).max(indexed.start);
+        (self.value)(index, &(start..FrameNumber(column.end.0 + blur).min(indexed.end)))
+    }
+}
 
 pub(super) fn per_minute(count: u64, frames: &Range<FrameNumber>) -> f64 {
     (count * 60 * SECOND) as f64 / frames.end.0.saturating_sub(frames.start.0).max(1) as f64
@@ -86,7 +105,14 @@ pub(super) fn draw(canvas: &mut Canvas, area: Rect) {
         let (names, values) = (names.intersection(*row), values.intersection(*row));
         let last = |area: Rect| area.rows().next_back().unwrap_or_default();
         canvas.line(last(names), 0, Line::styled(lane.name, lane.style));
-        if row.height > 2 {
+        if highest == 0.0 && row.height > 2 && !state.side.is_reading() {
+            let words = format!("no {} on these frames", lane.name);
+            canvas.line(
+                last(plot.intersection(*row)).inner(Margin::new(2, 0)),
+                0,
+                Line::styled(words, theme::FAINT),
+            );
+        } else if row.height > 2 {
             canvas.line(
                 names,
                 0,
@@ -99,7 +125,7 @@ pub(super) fn draw(canvas: &mut Canvas, area: Rect) {
             Line::from_iter([now.into(), Span::styled(lane.unit, theme::FAINT)]),
         );
     }
-    canvas.line(plot.intersection(rows[shown]), 0, marks(state, &scale, '┈', '▲'));
+    canvas.line(plot.intersection(rows[shown]), 0, marks(state, &scale, '▲'));
     axis(canvas, &scale, plot.intersection(rows[shown + 1]));
     legend(canvas, area, &scale);
 }
@@ -107,14 +133,14 @@ pub(super) fn draw(canvas: &mut Canvas, area: Rect) {
 /// The marks and the cursor alone, for the other tabs.
 pub(super) fn strip(canvas: &mut Canvas, area: Rect) {
     let scale = canvas.places.scale(canvas.state, area.inner(Margin::new(1, 0)));
-    canvas.line(scale.area, 0, marks(canvas.state, &scale, '┈', '●'));
+    canvas.line(scale.area, 0, marks(canvas.state, &scale, '●'));
 }
 
 /// A rate is that of the cursor's column, and a gauge that of its frame.
 fn at_cursor(state: &State, scale: &Scale, lane: &Lane) -> f64 {
     let frame = state.frame();
     let column = scale.columns().find(|frames| frames.contains(&frame) && !lane.unit.is_empty());
-    (lane.value)(&state.side.index, &column.unwrap_or(frame..frame.next()))
+    lane.of(&state.side.index, column.unwrap_or(frame..frame.next()))
 }
 
 fn short(value: f64) -> String {
@@ -124,11 +150,7 @@ fn short(value: f64) -> String {
 /// Returns the highest value, which a full bar stands for.
 fn bars(canvas: &mut Canvas, scale: &Scale, area: Rect, lane: &Lane) -> f64 {
     let index = &canvas.state.side.index;
-    let value = |frames: Range<FrameNumber>| match frames.start < index.indexed().end {
-        true => (lane.value)(index, &frames),
-        false => 0.0,
-    };
-    let values: Vec<f64> = scale.columns().map(value).collect();
+    let values: Vec<f64> = scale.columns().map(|frames| lane.of(index, frames)).collect();
     let highest = values.iter().copied().fold(0.0, f64::max);
     // A little is left free, so that lanes do not run together.
     let eighths = f64::from(area.height) * 8.0 - 2.0;
@@ -156,7 +178,7 @@ fn kinds(state: &State) -> Vec<(char, &'static str, Style, &[FrameNumber])> {
         ('B', "burst", theme::EMITTERS, of(Landmark::Burst)),
         ('T', "teleport", theme::PLAYER, of(Landmark::Teleport)),
         ('R', "rehydration", theme::GOOD, of(Landmark::Rehydration)),
-        ('•', "clock sync", theme::FAINT, of(Landmark::Sync)),
+        ('┴', "clock sync", theme::BORDER, of(Landmark::Sync)),
     ];
     if state.other.is_some() {
         kinds.insert(0, ('D', "difference", theme::BAD, &state.differences.frames));
@@ -164,7 +186,7 @@ fn kinds(state: &State) -> Vec<(char, &'static str, Style, &[FrameNumber])> {
     kinds
 }
 
-fn marks(state: &State, scale: &Scale, ground: char, pointer: char) -> Line<'static> {
+fn marks(state: &State, scale: &Scale, pointer: char) -> Line<'static> {
     let (kinds, cursor) = (kinds(state), scale.column_of(state.frame()));
     let any_in = |marks: &[FrameNumber], frames: &Range<FrameNumber>| {
         marks.get(marks.partition_point(|it| *it < frames.start)).is_some_and(|it| *it < frames.end)
@@ -184,7 +206,7 @@ fn marks(state: &State, scale: &Scale, ground: char, pointer: char) -> Line<'sta
             (_, true) => Span::styled(pointer.to_string(), theme::STRONG),
             (Some(kind), false) => Span::styled(kind.0.to_string(), kind.2),
             (None, false) if frames.start >= state.side.index.indexed().end => " ".into(),
-            (None, false) => Span::styled(ground.to_string(), theme::BORDER),
+            (None, false) => Span::styled("─", theme::BORDER),
         }
     };
     scale.columns().enumerate().map(cell).collect()

@@ -59,6 +59,8 @@ pub(crate) struct State {
     pub(crate) picture: Picture,
     /// Shown until the next key.
     pub(crate) notice: Option<String>,
+    /// Something else may have written to the terminal.
+    pub(crate) smudged: bool,
     pub(crate) quit: bool,
 }
 
@@ -82,6 +84,7 @@ impl State {
             camera: Camera::default(),
             picture: Picture::default(),
             notice: None,
+            smudged: false,
             quit: false,
         }
     }

@@ -96,9 +96,12 @@ impl<'a> Rows<'a> {
 impl Canvas<'_> {
     /// Draws a list in a pane of its own. Rows that lie after the cursor are faint.
     pub(crate) fn list(&mut self, area: Rect, title: &str, list: List) {
+        self.rows(area, title, list, &crate::panes::rows(self.state, list));
+    }
+
+    pub(crate) fn rows(&mut self, area: Rect, title: &str, list: List, rows: &Rows) {
         let state = self.state;
-        let rows = crate::panes::rows(state, list);
-        let selected = state.selected(list, &rows);
+        let selected = state.selected(list, rows);
         let focused = state.focus() == list && state.overlay.is_none();
         let note = selected.map(|row| format!("{} of {}", row + 1, rows.len)).unwrap_or_default();
         let mut area = self.pane(area, title, &note, focused);
