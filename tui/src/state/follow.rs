@@ -7,6 +7,7 @@ use acreplay_sim::{EventId, FrameNumber};
 use ratatui::style::Style;
 
 use super::{List, Selections, State, Tab};
+use crate::painter::Picture;
 use crate::panes;
 
 /// How many steps back are remembered.
@@ -98,6 +99,10 @@ impl State {
             self.swap_sides();
             self.show(Tab::Diff, List::Ours, Some(id.0 as usize - 1));
             return self.follow(Target::WhyEvent(id));
+        }
+        // The picture may lag behind the cursor, and the question is about what it shows.
+        if let (Target::WhySight(_), Picture::Ready(painting)) = (target, &self.picture) {
+            self.go_to(painting.order.frame);
         }
         self.cursor.set_playing(false);
         self.settle();

@@ -4,6 +4,7 @@ use acreplay_replayer::index::Index;
 use acreplay_sim::{Event, EventKind, Owner, Subsystem};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
+use textwrap::{Options, WordSplitter};
 
 use super::theme;
 
@@ -25,7 +26,10 @@ pub(super) fn neutralise(span: &mut Span) {
 }
 
 pub(crate) fn wrap(text: &str, width: u16) -> Vec<String> {
-    textwrap::wrap(&harmless(text), usize::from(width).max(1)).into_iter().map(Into::into).collect()
+    // A break at a hyphen would split a command or a package name.
+    let options =
+        Options::new(usize::from(width).max(1)).word_splitter(WordSplitter::NoHyphenation);
+    textwrap::wrap(&harmless(text), options).into_iter().map(Into::into).collect()
 }
 
 /// Padded or cut to a width.
