@@ -5,7 +5,7 @@ use acreplay_sim::Simulation;
 use super::indexer::BATCH_WORK;
 
 /// In the estimated bytes below.
-const BUDGET: u64 = 96 << 20;
+const BUDGET: u64 = 48 << 20;
 const BASE_BYTES: u64 = 16 << 10;
 /// For its place in the tables. The object or actor itself is shared until it changes.
 const ENTRY_BYTES: u64 = 128;
