@@ -1,6 +1,7 @@
 //! Commands that draw.
 
 mod destination;
+mod keep;
 mod render;
 mod report;
 mod video;

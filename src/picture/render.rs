@@ -9,6 +9,7 @@ use acreplay_sim::{FrameNumber, Scene, Simulation};
 use anyhow::{Context, Result, ensure};
 
 use super::destination::{Format, Reservation, write_png};
+use super::keep::Keeping;
 use super::report::{FrameTimes, Report, Tally, milliseconds};
 use crate::output::Output;
 use crate::replay::Flags;
@@ -35,13 +36,16 @@ pub(crate) struct Args {
     #[arg(long, group = "when", value_name = "A..B")]
     range: Option<MomentRange>,
     /// A .png, .apng or .mp4 file. A range makes numbered files of a .png name, or in a folder
-    #[arg(short, long, value_name = "OUT")]
-    output: PathBuf,
+    #[arg(short, long, value_name = "OUT", required_unless_present = "save")]
+    output: Option<PathBuf>,
+    /// Keep the pictures in the session, as the baseline for diff and bisect
+    #[arg(long)]
+    save: bool,
     /// The step through the range, in frames or as a time [default: 1; 16 tiles for a sheet]
     #[arg(long, conflicts_with = "at", value_name = "STEP", value_parser = step)]
     every: Option<u64>,
     /// What to write [default: by the extension]
-    #[arg(long, ignore_case = true)]
+    #[arg(long, ignore_case = true, requires = "output")]
     format: Option<Format>,
     /// In pixels [default: 1280x720; 480x270 for a sheet's tiles]
     #[arg(long, value_name = "WxH")]
@@ -53,7 +57,7 @@ pub(crate) struct Args {
     #[arg(long, default_value_t, allow_hyphen_values = true)]
     camera: Camera,
     /// Also write a PNG coloured by what each pixel shows: sky, terrain, water, object or effect
-    #[arg(long, conflicts_with = "range", value_name = "FILE")]
+    #[arg(long, conflicts_with = "range", requires = "output", value_name = "FILE")]
     ids: Option<PathBuf>,
     /// auto, vulkan, gl, dx12 or metal
     #[arg(long, default_value_t)]
@@ -76,20 +80,23 @@ fn step(text: &str) -> Result<u64> {
 
 pub(super) fn run(args: &Args) -> Result<Verdict> {
     let started = Instant::now();
-    let format = args.format.map_or_else(|| Format::of(&args.output), Ok)?;
+    let Some(output) = &args.output else { return only_save(args) };
+    let format = args.format.map_or_else(|| Format::of(output), Ok)?;
     let replayer = args.replay.open(&args.session)?;
     let frames = args.frames(&replayer, format)?;
     let is_series = format != Format::Png;
     let real = |path: &PathBuf| path.canonicalize().ok();
-    for output in args.ids.iter().chain([&args.output]) {
+    for output in args.ids.iter().chain([output]) {
         ensure!(real(output) != real(&args.session), "{} is the session itself", output.display());
     }
     let place = match args.range.is_some() && !is_series {
-        true => Reservation::numbered(&args.output, &frames, args.force)?,
-        false => Reservation::one_file(&args.output, format, args.force)?,
+        true => Reservation::numbered(output, &frames, args.force)?,
+        false => Reservation::one_file(output, format, args.force)?,
     };
-    ensure!(args.ids.as_ref() != Some(&args.output), "--ids and --output name the same file");
+    ensure!(args.ids.as_ref() != Some(output), "--ids and --output name the same file");
     let ids_output = args.ids.as_ref().map(|path| Output::new(path, args.force)).transpose()?;
+
+    let keeping = args.save.then(|| args.keeping(&replayer, &frames, format)).transpose()?;
 
     let mut studio = Studio::new(args, &replayer, format)?;
     let mut replay = replayer.start();
@@ -110,6 +117,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         }
         bar.inc(1);
     }
+    let saved = keeping.map(|keeping| keeping.finish(&replayer)).transpose()?;
     let files = destination.finish(&series)?;
     ids_output.map(Output::commit).transpose()?;
     drop(bar);
@@ -117,6 +125,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     let report = Report {
         files: files.iter().map(|file| file.display().to_string()).collect(),
         ids_file: args.ids.as_ref().map(|file| file.display().to_string()),
+        saved,
         format,
         size: studio.options.size.to_string(),
         profile: args.profile.to_string(),
@@ -133,7 +142,37 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     Ok(Verdict::Fine)
 }
 
+fn only_save(args: &Args) -> Result<Verdict> {
+    let replayer = args.replay.open(&args.session)?;
+    let frames = args.frames(&replayer, Format::Png)?;
+    let saved = args.keeping(&replayer, &frames, Format::Png)?.finish(&replayer)?;
+    if args.json {
+        print::json(&serde_json::json!({ "saved": saved }))
+    } else {
+        print::text(saved)
+    }?;
+    Ok(Verdict::Fine)
+}
+
 impl Args {
+    fn options(&self, format: Format) -> Options {
+        let mut options = Options::default();
+        let tile = SHEET_TILE.filter(|_| format == Format::Sheet);
+        options.size = self.size.or(tile).unwrap_or_default();
+        (options.profile, options.camera) = (self.profile, self.camera);
+        options.ids = self.ids.is_some();
+        options
+    }
+
+    fn keeping(
+        &self,
+        replayer: &Replayer,
+        frames: &[FrameNumber],
+        format: Format,
+    ) -> Result<Keeping> {
+        Keeping::draw(replayer, frames, self.options(format), self.backend)
+    }
+
     /// At least one.
     fn frames(&self, replayer: &Replayer, format: Format) -> Result<Vec<FrameNumber>> {
         if let Some(moment) = &self.at {
@@ -176,11 +215,7 @@ struct Studio<'a> {
 
 impl<'a> Studio<'a> {
     fn new(args: &Args, replayer: &'a Replayer, format: Format) -> Result<Self> {
-        let mut options = Options::default();
-        let tile = SHEET_TILE.filter(|_| format == Format::Sheet);
-        options.size = args.size.or(tile).unwrap_or_default();
-        (options.profile, options.camera) = (args.profile, args.camera);
-        options.ids = args.ids.is_some();
+        let options = args.options(format);
         Ok(Self {
             replayer,
             renderer: Renderer::new(replayer.content().clone(), args.backend)?,

@@ -11,6 +11,7 @@ use acreplay_sim::FrameNumber;
 use serde::Serialize;
 
 use super::destination::Format;
+use super::keep::Kept;
 
 /// The text report lists this many unresolved ids.
 const IDS_LISTED: usize = 6;
@@ -20,6 +21,8 @@ pub(super) struct Report {
     pub(super) files: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) ids_file: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) saved: Option<Kept>,
     pub(super) format: Format,
     pub(super) size: String,
     pub(super) profile: String,
@@ -105,6 +108,9 @@ impl fmt::Display for Report {
         }
         if let Some(file) = &self.ids_file {
             writeln!(f, "Wrote {file}")?;
+        }
+        if let Some(saved) = &self.saved {
+            writeln!(f, "{saved}")?;
         }
         let (first, last) = (tally.first_frame, tally.last_frame);
         match tally.pictures {

@@ -1,0 +1,71 @@
+//! `render --save`: keeping pictures in the session, for `diff` and `bisect` to compare with.
+
+use std::fmt;
+
+use acreplay_compare::diff::{Shot, Side, Studio};
+use acreplay_db::{PictureWriter, StoredPicture};
+use acreplay_render::{Backend, Options};
+use acreplay_replayer::Replayer;
+use acreplay_sim::FrameNumber;
+use anyhow::{Result, ensure};
+use serde::Serialize;
+
+use crate::print;
+
+/// Pictures that are drawn and not yet in the session.
+pub(super) struct Keeping {
+    pictures: PictureWriter,
+    count: usize,
+}
+
+#[derive(Serialize)]
+pub(super) struct Kept {
+    pictures: usize,
+    /// The stored run that they show.
+    run: String,
+}
+
+impl Keeping {
+    /// They are drawn as `diff` will draw them: with their regions, and without a caption.
+    pub(super) fn draw(
+        replayer: &Replayer,
+        frames: &[FrameNumber],
+        options: Options,
+        backend: Backend,
+    ) -> Result<Self> {
+        let (count, limit) = (frames.len(), StoredPicture::LIMIT);
+        ensure!(
+            count <= limit,
+            "that is {count} pictures, and --save keeps at most {limit}; shorten --range or raise \
+             --every"
+        );
+        let mut pictures = replayer.session().add_pictures()?;
+        let mut studio = Studio::new(replayer, backend)?;
+        let bar = print::progress("Saving", count as u64);
+        for shot in bar.wrap_iter(frames.iter().map(|frame| Shot::new(*frame, options))) {
+            pictures.add(&shot.to_string(), &studio.take(shot)?.to_png()?)?;
+        }
+        Ok(Self { pictures, count })
+    }
+
+    pub(super) fn finish(self, replayer: &Replayer) -> Result<Kept> {
+        let runs = replayer.session().runs()?.len();
+        let run = Side::store(replayer, "modelled")?;
+        if replayer.session().runs()?.len() > runs {
+            print::note(format!(
+                "no stored run was this replay, so it is now run {:?}, whose settings later \
+                 commands default to",
+                run.name
+            ));
+        }
+        self.pictures.finish(run.id)?;
+        Ok(Kept { pictures: self.count, run: run.name })
+    }
+}
+
+impl fmt::Display for Kept {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let plural = if self.pictures == 1 { "" } else { "s" };
+        write!(f, "Saved {} picture{plural} in the session, with run {:?}", self.pictures, self.run)
+    }
+}
