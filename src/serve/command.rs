@@ -96,7 +96,7 @@ struct Timing {
     packet_gap: Option<Duration>,
 }
 
-fn duration(text: &str) -> Result<Duration> {
+pub(crate) fn duration(text: &str) -> Result<Duration> {
     let seconds = parse_seconds(text).or((text == "0").then_some(0.0));
     let duration = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     duration.context("expected a time with its unit, such as 90s, 3m10s or 2ms")

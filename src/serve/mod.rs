@@ -5,6 +5,7 @@ mod console;
 pub(crate) mod driver;
 mod tape;
 
+pub(crate) use self::command::duration;
 use crate::Verdict;
 
 #[derive(clap::Subcommand)]

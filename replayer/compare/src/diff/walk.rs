@@ -19,7 +19,7 @@ pub(super) struct Reader {
 
 enum Source {
     Replay(Box<Replay>),
-    Stored(Peekable<Items<db::Event>>, Peekable<Items<FrameValues>>),
+    Stored(Box<Peekable<Items<db::Event>>>, Box<Peekable<Items<FrameValues>>>),
 }
 
 impl Reader {
@@ -28,8 +28,8 @@ impl Reader {
         let source = match (&side.replayer, &side.run) {
             (Some(replayer), _) => Source::Replay(Box::new(replayer.start())),
             (None, Some(run)) if side.is_modelled() => Source::Stored(
-                side.session.events(run.id).peekable(),
-                side.session.checkpoints(run.id).peekable(),
+                Box::new(side.session.events(run.id).peekable()),
+                Box::new(side.session.checkpoints(run.id).peekable()),
             ),
             _ => return None,
         };

@@ -1,0 +1,273 @@
+//! Judging another client, by what it reports and draws while the session is played to it.
+
+use std::ffi::OsString;
+use std::net::SocketAddr;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use acreplay_compare::bisect::{
+    CLIENT_BASELINE, Criterion, Judgement, Outcome, ScreenshotError, Screenshots, client_baseline,
+};
+use acreplay_compare::diff::Side;
+use acreplay_db::{NewRun, Run, RunOutcome, Session};
+use acreplay_recorder::Observer;
+use acreplay_replayer::{self as replayer, ContentChoice, MomentRange, Replayer};
+use acreplay_serve::{Ending, Options, Playlist, Selection, Server, Speed};
+use anyhow::{Context, Result, bail, ensure};
+use serde_json::{Map, Value, json};
+
+use super::{Args, CannotJudge, Report, programs};
+use crate::capture::address;
+use crate::capture::client::{Launch, Pins};
+use crate::print;
+use crate::serve::driver::{Driven, Driver};
+use crate::serve::duration;
+
+/// Among the settings of a run, since the counts of a client that left early are not those of one
+/// that stayed.
+const ENDING: &str = "ending";
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Another client")]
+pub(super) struct Serving {
+    /// The folder that the client writes PNG files into
+    #[arg(long, value_name = "DIR", requires = "client")]
+    screenshots: Option<PathBuf>,
+    /// Play from A up to B [default: the whole session]
+    #[arg(long, value_name = "A..B", requires = "client")]
+    range: Option<MomentRange>,
+    /// How many times faster than recorded
+    #[arg(long, value_name = "N", default_value = "1", requires = "client")]
+    speed: Speed,
+    /// Serve on this port and the next; 0 finds a free pair
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:0", value_parser = address::parse)]
+    listen: SocketAddr,
+    /// Take the client's probes on this UDP address
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:0", value_parser = address::parse)]
+    probe: SocketAddr,
+    /// Give up on a client that has not entered the world by then
+    #[arg(long, value_name = "TIME", default_value = "2m", value_parser = duration)]
+    login_limit: Duration,
+    /// Give up on a client that has not finished by then [default: the login limit, twice the
+    /// playing time and a minute]
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    time_limit: Option<Duration>,
+    /// Keep the client in the world this long after the end, as for its last screenshot
+    #[arg(long, value_name = "TIME", default_value = "0s", value_parser = duration)]
+    linger: Duration,
+    /// The client to start; {host} and {port} in its arguments are filled in
+    #[arg(last = true, value_name = "CLIENT")]
+    pub(super) client: Vec<OsString>,
+}
+
+/// What is played to the client, the same on every commit.
+struct Show<'a> {
+    serving: &'a Serving,
+    playlist: Playlist,
+    pins: Pins,
+}
+
+/// What a client did once.
+struct Trial {
+    observer: Observer,
+    run: NewRun,
+}
+
+pub(super) fn step(args: &Args, session: &Session) -> Result<Report> {
+    let program = args.serving.client.first().and_then(|path| Path::new(path).file_stem());
+    ensure!(
+        program.is_none_or(|name| name != "acreplay"),
+        "acreplay is not a game client; name another build of it with --acreplay PROGRAM"
+    );
+    let show = Show::new(args, session)?;
+    let baseline = (!args.baseline).then(|| show.baseline(args, session)).transpose()?;
+    programs::build(args)?;
+    ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed))?;
+
+    // Only --baseline may change the session, so trials are stored in a copy.
+    let folder = tempfile::tempdir()?;
+    let copy = folder.path().join("this-commit.acr");
+    let mut original = std::fs::File::open(session.path())?;
+    std::io::copy(&mut original, &mut std::fs::File::create(&copy)?)?;
+    let copy = Session::open(copy)?;
+
+    let (trial, run) = show.try_client(&copy)?;
+    let commit = Side::stored(copy.clone(), run.clone())?;
+    let mut report = match baseline {
+        Some(baseline) => {
+            let [then, now] = [&baseline, &run].map(|run| run.settings.get(ENDING));
+            if let Some((then, now)) = then.zip(now).filter(|(then, now)| then != now) {
+                bail!(CannotJudge(format!(
+                    "serving ended with {now}, and for the baseline {then}"
+                )));
+            }
+            args.compare(&Side::stored(session.clone(), baseline)?, &commit)?
+        }
+        None => {
+            let has_counts = !run.hooks.is_empty();
+            let hint = "the client reported no hook or wrote no PNG file; see docs/bisect.md";
+            args.check_criteria(&commit, has_counts).context(hint)?;
+            print::note("running the client again, to measure its own noise");
+            let second = Side::stored(copy.clone(), show.try_client(&copy)?.1)?;
+            let mut report = args.compare(&commit, &second)?;
+            if report.judgement.verdict != Outcome::Good {
+                print::warning(format!(
+                    "the client differs from itself beyond the tolerance, so a bisection may blame \
+                     the wrong commit: {}. Raise the tolerance, or leave out what varies",
+                    report.judgement.reason
+                ));
+            }
+            report.judgement = keep(&trial, &run, &copy, session)?;
+            report
+        }
+    };
+    let labels = report.diff.iter_mut().flat_map(|diff| [&mut diff.a, &mut diff.b]);
+    for label in labels.filter(|label| Path::new(&label.session) == copy.path()) {
+        label.session = "this commit".to_owned();
+    }
+    ensure!(!INTERRUPTED.load(Ordering::Relaxed), "interrupted");
+    Ok(report)
+}
+
+/// Stores a trial, which is `run` in `copy`, as the session's baseline.
+fn keep(trial: &Trial, run: &Run, copy: &Session, session: &Session) -> Result<Judgement> {
+    let (mut pictures, kept) = (session.add_pictures()?, copy.pictures(run.id)?);
+    for picture in &kept {
+        pictures.add(&picture.name, &copy.picture(picture)?)?;
+    }
+    let run = trial.store(session, CLIENT_BASELINE)?;
+    pictures.finish(run.id)?;
+    let (name, hooks, pictures) = (run.name, run.hooks.len(), kept.len());
+    let stored = format!("the baseline is run {name:?} (hooks: {hooks}, pictures: {pictures})");
+    Ok(Judgement::new(Outcome::Good, stored))
+}
+
+impl Trial {
+    fn store(&self, session: &Session, name: &str) -> Result<Run> {
+        let mut run = self.run.clone();
+        name.clone_into(&mut run.name);
+        let id = match self.observer.store(session, run.clone())? {
+            Some(id) => id,
+            // A client may have nothing but its pictures to show.
+            None => session.add_run(run)?.finish(&RunOutcome::default())?,
+        };
+        session.runs()?.into_iter().find(|run| run.id == id).context("the run was not stored")
+    }
+}
+
+impl<'a> Show<'a> {
+    fn new(args: &'a Args, session: &Session) -> Result<Self> {
+        let serving = &args.serving;
+        ensure!(session.facts()?.finished, "the session is unfinished; run `acreplay compact`");
+        // The client brings its own DATs, so ours are no reason to refuse.
+        let mut choices = args.replay.choices();
+        let replayer = match Replayer::new(session.clone(), &choices) {
+            Err(replayer::Error::NeedsDats { .. }) => {
+                choices.content = ContentChoice::BuiltIn;
+                Replayer::new(session.clone(), &choices)
+            }
+            replayer => replayer,
+        }?;
+        let mut selection = Selection::default();
+        selection.frames = serving.range.as_ref().map(|it| replayer.frames_in(it)).transpose()?;
+        let settings = replayer.settings();
+        let playlist = Playlist::new(session, replayer.content(), *settings, &selection)
+            .with_context(|| format!("cannot serve {}", args.session.display()))?;
+        let pins = Pins { time: settings.pin_time, day_group: settings.pin_day_group };
+        Ok(Self { serving, playlist, pins })
+    }
+
+    /// Counts and pictures taken under other conditions say nothing of a commit.
+    fn conditions(&self) -> Map<String, Value> {
+        let frames = self.playlist.frames();
+        let conditions = [
+            ("range", json!(format!("{}..{}", frames.start, frames.end))),
+            ("speed", json!(self.serving.speed.factor())),
+            ("pin_time", json!(self.pins.time)),
+            ("pin_day_group", json!(self.pins.day_group)),
+        ];
+        conditions.into_iter().map(|(name, value)| (name.to_owned(), value)).collect()
+    }
+
+    fn baseline(&self, args: &Args, session: &Session) -> Result<Run> {
+        let run = client_baseline(session)?.with_context(|| args.no_baseline())?;
+        for (name, now) in self.conditions() {
+            let then = run.settings.get(&name).unwrap_or(&Value::Null);
+            ensure!(*then == now, "not comparable: the baseline's {name} was {then} and is {now}");
+        }
+        let side = Side::stored(session.clone(), run.clone())?;
+        args.check_criteria(&side, !run.hooks.is_empty())?;
+        let needs_pictures =
+            args.judge.contains(&Criterion::Pictures) && !side.pictures()?.is_empty();
+        ensure!(
+            self.serving.screenshots.is_some() || !needs_pictures,
+            "the baseline has pictures; pass --screenshots DIR, or --judge counts"
+        );
+        Ok(run)
+    }
+
+    fn options(&self) -> Options {
+        let Serving { speed, login_limit, time_limit, linger, .. } = *self.serving;
+        let frames = self.playlist.frames();
+        let playing = (frames.end.seconds() - frames.start.seconds()) / speed.factor();
+        let generous = Duration::from_secs_f64(2.0 * playing + 60.0);
+        let mut options = Options::default();
+        (options.speed, options.linger, options.login_limit) = (speed, linger, Some(login_limit));
+        options.time_limit =
+            time_limit.or(Some(generous.saturating_add(login_limit).saturating_add(linger)));
+        options
+    }
+
+    /// Plays to the client once, and stores its run and its screenshots in `copy`.
+    fn try_client(&self, copy: &Session) -> Result<(Trial, Run)> {
+        let screenshots =
+            self.serving.screenshots.as_deref().map(Screenshots::watch).transpose()?;
+        let trial = self.play(screenshots.as_ref().map(Screenshots::folder))?;
+        let mut pictures = copy.add_pictures()?;
+        match screenshots.map(|screenshots| screenshots.gather(&mut pictures)) {
+            Some(Err(ScreenshotError::Picture(error))) => bail!(CannotJudge(error.to_string())),
+            gathered => gathered.transpose()?,
+        };
+        let run = trial.store(copy, "trial")?;
+        pictures.finish(run.id)?;
+        Ok((trial, run))
+    }
+
+    fn play(&self, screenshots: Option<&Path>) -> Result<Trial> {
+        let server = Server::bind(self.serving.listen, &self.playlist, &self.options())?;
+        let observer = Observer::new();
+        let probes = observer.listen(self.serving.probe).context("cannot listen for probes")?;
+        let mut launch = Launch::new(&self.serving.client, server.address());
+        (launch.probe, launch.pins) = (Some(probes.address()), self.pins);
+        (launch.keep_stdout_clean, launch.unattended) = (true, true);
+        for name in ["ACREPLAY_SCREENSHOTS", "ACDREAM_AUTOMATION_ARTIFACT_DIR"] {
+            launch.environment.extend(screenshots.map(|folder| (name.into(), folder.into())));
+        }
+        let mut driver = Driver::new(server, &observer);
+        driver.interrupted = Some(&INTERRUPTED);
+        match launch.start(&observer) {
+            Ok(client) => driver.client = Some(client),
+            Err(error) => bail!(CannotJudge(format!("{error:#}"))),
+        }
+        let Driven { ending, report, client_exit } = driver.run()?;
+        drop(probes);
+        observer.warning().into_iter().for_each(print::warning);
+
+        ensure!(ending != Ending::Stopped, "interrupted");
+        let crash = client_exit.filter(|status| !status.success());
+        let why = crash.map_or(ending.to_string(), |status| format!("it ended with {status}"));
+        if !report.logged_in {
+            bail!(CannotJudge(format!("the client never entered the world: {why}")));
+        }
+        if ending != Ending::Played && (ending != Ending::ClientLeft || crash.is_some()) {
+            bail!(CannotJudge(format!("the client got as far as frame {}: {why}", report.frame)));
+        }
+        let mut run = launch.observed_run();
+        run.settings.extend(self.conditions());
+        run.settings.insert(ENDING.to_owned(), json!(ending));
+        Ok(Trial { observer, run })
+    }
+}
