@@ -52,3 +52,15 @@ impl Output {
         self.commit()
     }
 }
+
+/// Not even `--force` lets a command replace what it reads.
+pub(crate) fn ensure_not_input(destination: &Path, input: &Path) -> Result<()> {
+    let real = |path: &Path| path.canonicalize().ok();
+    if real(destination).is_some_and(|destination| Some(destination) == real(input)) {
+        bail!(
+            "{} is an input of this command; choose another name to write to",
+            destination.display()
+        );
+    }
+    Ok(())
+}

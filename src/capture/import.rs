@@ -8,10 +8,10 @@ use acreplay_protocol::{MessageKind, Opcode, Sender};
 use acreplay_recorder::{
     ClientAddress, ClientSeen, Contents, ImportError, ImportOptions, ImportReport, import,
 };
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, anyhow};
 use serde::Serialize;
 
-use crate::output::Output;
+use crate::output::{Output, ensure_not_input};
 use crate::{Verdict, print};
 
 /// Turn packet captures into a session, leaving out passwords and account names
@@ -42,11 +42,7 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self) -> Result<Verdict> {
-        if let Ok(existing) = self.output.canonicalize()
-            && self.captures.iter().any(|path| path.canonicalize().is_ok_and(|p| p == existing))
-        {
-            bail!("{} is one of the captures; give another name to -o", self.output.display());
-        }
+        self.captures.iter().try_for_each(|capture| ensure_not_input(&self.output, capture))?;
         let output = Output::new(&self.output, self.force)?;
         let report = self.import_to(output.draft())?;
         report.warnings.iter().for_each(print::warning);

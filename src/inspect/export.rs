@@ -11,7 +11,7 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::builder::PossibleValuesParser;
 use serde::Serialize;
 
-use crate::output::Output;
+use crate::output::{Output, ensure_not_input};
 use crate::replay::Flags;
 use crate::{Verdict, print};
 
@@ -188,10 +188,8 @@ impl Args {
         paths: &[PathBuf],
         mut fill: impl FnMut(usize, &mut Sink) -> acreplay_traces::Result<Holds>,
     ) -> Result<Vec<Written>> {
-        let session = self.session.canonicalize()?;
         let reserve = |path: &PathBuf| {
-            let is_session = path.canonicalize().is_ok_and(|path| path == session);
-            ensure!(!is_session, "{} is the session itself", path.display());
+            ensure_not_input(path, &self.session)?;
             Output::new(path, self.force)
         };
         let outputs = paths.iter().map(reserve).collect::<Result<Vec<_>>>()?;

@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use acreplay_replayer::{ContentOrigin, MomentRange, RunOptions, TrimOptions, Trimmed};
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use indicatif::HumanBytes;
 use serde::Serialize;
 
 use super::{Flags, run_with_bar};
-use crate::output::Output;
+use crate::output::{Output, ensure_not_input};
 use crate::{Verdict, print};
 
 /// Cut a range out as a small session with the same frame numbers, counts and pixels
@@ -48,8 +48,7 @@ struct Report {
 pub(super) fn run(args: &Args) -> Result<Verdict> {
     let shown = args.output.display();
     let replayer = args.replay.open(&args.session)?;
-    let same_file = args.output.canonicalize().ok() == Some(args.session.canonicalize()?);
-    ensure!(!same_file, "{shown} is the session being cut; give another name to -o");
+    ensure_not_input(&args.output, &args.session)?;
     let window = replayer.frames_in(&args.range)?;
     let output = Output::new(&args.output, args.force)?;
     let mut options = TrimOptions::default();

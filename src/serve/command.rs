@@ -20,7 +20,7 @@ use super::driver::{Driven, Driver};
 use super::tape::Tape;
 use crate::capture::address;
 use crate::capture::client::{Launch, Pins};
-use crate::output::Output;
+use crate::output::{Output, ensure_not_input};
 use crate::replay::{Flags, store_run};
 use crate::{Verdict, print};
 
@@ -138,6 +138,7 @@ static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 pub(super) fn run(args: &Args) -> Result<Verdict> {
     let replayer = Replayer::new(Session::open(&args.session)?, &args.replay.choices())?;
+    args.output.iter().try_for_each(|path| ensure_not_input(path, &args.session))?;
     let output = args.output.as_ref().map(|path| Output::new(path, args.force)).transpose()?;
     let playlist = args.playlist(&replayer)?;
     if !playlist.has_clock() {

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::info;
 use crate::Verdict;
-use crate::output::Output;
+use crate::output::{Output, ensure_not_input};
 
 /// Turn a text scenario into a session, through the real encoder and recorder
 #[derive(clap::Args)]
@@ -30,6 +30,7 @@ pub(crate) struct Args {
 
 pub(super) fn run(args: &Args) -> Result<Verdict> {
     let scenario = Scenario::read(&args.file)?;
+    ensure_not_input(&args.output, &args.file)?;
     let output = Output::new(&args.output, args.force)?;
     crate::replay::record_scenario(&scenario, output.draft(), &args.replay)?;
     output.commit_session()?;

@@ -30,7 +30,7 @@ fn import_reports_what_it_stored_and_replaces_only_with_force() {
     assert!(ran.stdout.contains("10 from the client, 25 from the server"), "{ran:?}");
     assert_eq!(ran.stderr, "");
     let said = sandbox.refused(&["import", "in.dat", "-o", "./in.dat", "--force"]);
-    assert!(said.contains("is one of the captures"), "{said}");
+    assert!(said.contains("is an input"), "{said}");
 }
 
 #[test]

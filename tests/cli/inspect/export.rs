@@ -147,7 +147,7 @@ fn csv_goes_to_a_file_or_a_folder_and_replaces_nothing_unasked() {
         sandbox.refused(&["export", "s.acr", "--format", "csv", "-o", "all"]).contains("--force")
     );
     let onto_itself = ["export", "s.acr", "--format", "chrome", "-o", "./s.acr", "--force"];
-    assert!(sandbox.refused(&onto_itself).contains("the session itself"));
+    assert!(sandbox.refused(&onto_itself).contains("is an input"));
     sandbox.ok(&["export", "s.acr", "-o", "events.csv.gz"]);
     assert!(fs::read(sandbox.path("events.csv.gz")).unwrap().starts_with(&[0x1F, 0x8B]));
 }

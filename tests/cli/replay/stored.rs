@@ -88,6 +88,9 @@ fn a_session_copied_alone_to_a_read_only_folder_is_read_and_left_as_it_was() {
     for command in ["info", "verify", "replay", "stats", "events"] {
         sandbox.ok(&[command, "shelf/s.acr"]);
     }
+    sandbox.ok(&["why", "shelf/s.acr", "--event", "9"]);
+    sandbox.ok(&["sql", "shelf/s.acr", "select count(*) from packets"]);
+    sandbox.ok(&["export", "shelf/s.acr", "--format", "chrome", "-o", "trace.json"]);
     sandbox.ok(&["trim", "shelf/s.acr", "--range", "1s..2s", "-o", "cut.acr"]);
     // Permissions do not stop an administrator, so also see that no file came and went.
     assert_eq!(std::fs::metadata(&folder).unwrap().modified().unwrap(), modified);

@@ -52,7 +52,7 @@ fn a_trim_begun_mid_script_has_the_same_frames_events_and_counts() {
     assert!(
         sandbox
             .refused(&["trim", "s.acr", "--range", range, "-o", "s.acr", "--force"])
-            .contains("being cut")
+            .contains("is an input")
     );
 }
 
