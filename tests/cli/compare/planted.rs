@@ -79,6 +79,8 @@ fn a_texture() {
 
     sandbox.ok(&["diff", "s.acr", "--dats", "dats", "--no-pictures"]);
     sandbox.ok(&["diff", "s.acr", "--dats", "dats", "--ignore", "0,30,160x60"]);
+    let blind = sandbox.refused(&["diff", "s.acr", "--dats", "dats", "--ignore", "0,0,160x90"]);
+    assert!(blind.contains("every pixel is ignored"), "{blind}");
 }
 
 #[test]

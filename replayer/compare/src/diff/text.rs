@@ -56,6 +56,9 @@ impl Diff {
             (Some(difference), ..) if self.subsystem != Some("render") => {
                 format!("First difference: {}", difference.place())
             }
+            (_, Some((picture, region)), _) if picture.frame.is_none() => {
+                format!("The screenshot {:?} differs, in region {region}", picture.name)
+            }
             (_, Some((picture, region)), _) => {
                 format!("First difference: the picture {:?}, in region {region}", picture.name)
             }
