@@ -11,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 use super::destination::{Format, Reservation, write_png};
 use super::keep::Keeping;
 use super::report::{FrameTimes, Report, Tally, milliseconds};
-use crate::output::Output;
+use crate::output::{Output, ensure_not_input};
 use crate::replay::Flags;
 use crate::{Verdict, print};
 
@@ -85,9 +85,8 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     let replayer = args.replay.open(&args.session)?;
     let frames = args.frames(&replayer, format)?;
     let is_series = format != Format::Png;
-    let real = |path: &PathBuf| path.canonicalize().ok();
     for output in args.ids.iter().chain([output]) {
-        ensure!(real(output) != real(&args.session), "{} is the session itself", output.display());
+        ensure_not_input(output, &args.session)?;
     }
     let place = match args.range.is_some() && !is_series {
         true => Reservation::numbered(output, &frames, args.force)?,

@@ -31,6 +31,10 @@ const PIXELS_ALLOWED: usize = 40;
 
 /// Shared, because generating the world and compiling shaders takes longer than drawing.
 struct Gallery {
+    #[cfg_attr(
+        not(target_os = "linux"),
+        expect(dead_code, reason = "only GL is held against Vulkan")
+    )]
     content: Content,
     scenes: BTreeMap<&'static str, Scene>,
     renderer: Result<Mutex<Renderer>, Error>,

@@ -183,7 +183,7 @@ impl Simulation {
 
     fn start_movement(&mut self, guid: Guid, movement: &Movement, cause: EventId) {
         let now = self.journal.now;
-        let place_of = |guid| self.track(guid).map(|track| track.at(now));
+        let place_of = |guid| self.track(guid).map(|track| track.exactly_at(now));
         let here = place_of(guid).unwrap_or_default();
         let stance = movement.stance;
         let walk = |path: &MoveTo, target: Option<Place>| {

@@ -100,7 +100,8 @@ impl Track {
         place
     }
 
-    fn exactly_at(&self, now: FrameNumber) -> Place {
+    /// Without the slide, which is only for looks.
+    pub(super) fn exactly_at(&self, now: FrameNumber) -> Place {
         let elapsed = now.seconds_since(self.since);
         let (mut place, from) = (self.start, self.start.frame.origin);
         if self.gait != Gait::default() {

@@ -122,7 +122,8 @@ fn the_pin_outranks_sync_and_override_while_the_date_advances() {
 
 #[test]
 fn impossible_settings_are_refused() {
-    let cases: [(fn(&mut Settings), &str); 6] = [
+    type Change = fn(&mut Settings);
+    let cases: [(Change, &str); 6] = [
         (|it| it.pin_time = Some(1.0), "not a day fraction"),
         (|it| it.pin_time = Some(f32::NAN), "not a day fraction"),
         (|it| it.pin_day_group = Some(1), "the content has 1"),
