@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::Attempt;
 use crate::file::{self, from_json, to_json};
-use crate::{ErrorKind, Micros, UnixMicros};
+use crate::{ErrorKind, Micros, Run, RunSource, UnixMicros};
 
 /// Where a session's datagrams came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -102,6 +102,12 @@ pub struct Facts {
 }
 
 impl Facts {
+    /// How many frames a run's hook counts cover. In a trim, a modelled run counts only the window.
+    pub fn frames_counted(&self, run: &Run) -> Option<u64> {
+        let window = self.window.as_ref().filter(|_| run.source == RunSource::Modelled);
+        run.frames.map(|end| end.saturating_sub(window.map_or(0, |window| window.start)))
+    }
+
     /// Frames from 0 to the one on which the last datagram applies.
     pub fn frames(&self) -> u64 {
         if self.datagrams == 0 { 0 } else { self.duration.frame() + 1 }

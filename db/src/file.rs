@@ -75,12 +75,25 @@ pub(crate) fn open_to_extend(path: &Path) -> Attempt<Connection> {
     if !facts::read(&db)?.finished {
         return Err(ErrorKind::Unfinished);
     }
+    // A follower keeps a finished recording in WAL mode, and a copy must not miss what is added.
+    db.pragma_update(None, "wal_autocheckpoint", 1)?;
     Ok(db)
 }
 
 /// Folds the write-ahead log into the file. Fails as busy while anyone else has that log open.
 pub(crate) fn leave_wal(db: &Connection) -> Attempt<()> {
     Ok(db.execute_batch("PRAGMA journal_mode = DELETE")?)
+}
+
+/// Closes a reader. The last one out makes a recording that ended under its eyes a single file.
+pub(crate) fn close(reader: &mut Connection, path: &Path) -> Attempt<()> {
+    if side_file(path, "-wal").exists() && facts::read(reader)?.finished {
+        *reader = Connection::open_in_memory()?;
+        let db = open_to_write(path)?;
+        db.busy_timeout(Duration::ZERO)?;
+        leave_wal(&db)?;
+    }
+    Ok(())
 }
 
 pub(crate) fn version(db: &Connection) -> Attempt<u32> {

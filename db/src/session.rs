@@ -23,6 +23,13 @@ struct Shared {
     db: Mutex<Connection>,
 }
 
+impl Drop for Shared {
+    fn drop(&mut self) {
+        // It fails while others still read, or in a read-only folder, and the session is sound.
+        let _ = file::close(self.db.get_mut().unwrap_or_else(PoisonError::into_inner), &self.path);
+    }
+}
+
 impl Session {
     /// Opens a session without changing it. It may still be recording.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {

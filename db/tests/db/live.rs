@@ -24,11 +24,16 @@ fn a_reader_follows_a_recording_through_to_its_end() {
     assert_eq!(all(&mut followed), written[20..]);
     assert!(session.facts().unwrap().finished);
 
+    session.add_run(modelled()).unwrap().finish(&RunOutcome::default()).unwrap();
+    assert_eq!(session.runs().unwrap().len(), 1);
+
+    // The file alone is whole while it is still followed, and alone once it no longer is.
     let copy = Place::new();
     fs::copy(&place.path, &copy.path).unwrap();
     assert_eq!(all(copy.open().datagrams()), written);
-    session.add_run(modelled()).unwrap().finish(&RunOutcome::default()).unwrap();
-    assert_eq!(session.runs().unwrap().len(), 1);
+    assert_eq!(copy.open().runs().unwrap().len(), 1);
+    drop((followed, session));
+    assert_eq!((place.files(), copy.files()), (1, 1));
 }
 
 #[test]
