@@ -24,6 +24,9 @@ impl Output {
             bail!("{shown} exists; pass --force to replace it");
         }
         let parent = destination.parent().filter(|parent| !parent.as_os_str().is_empty());
+        if let Some(parent) = parent.filter(|parent| !parent.is_dir()) {
+            bail!("cannot write {shown}: there is no folder {}", parent.display());
+        }
         let folder = tempfile::Builder::new()
             .prefix(".acreplay-")
             .tempdir_in(parent.unwrap_or(Path::new(".")))

@@ -189,3 +189,8 @@ impl Serialize for HookTotals {
             .collect_map(Function::all().map(|function| (function.to_string(), self.get(function))))
     }
 }
+
+/// A count over so many frames, as a rate.
+pub fn per_minute(count: u64, frames: u64) -> f64 {
+    count as f64 * (60 * FrameNumber::PER_SECOND) as f64 / frames.max(1) as f64
+}

@@ -21,7 +21,7 @@ pub mod why;
 
 pub use bursts::{Burst, BurstFinder};
 pub use choices::{Choices, ContentChoice, ContentOrigin};
-pub use dispatch::{Dispatch, Dispatches, Function, HookTotals};
+pub use dispatch::{Dispatch, Dispatches, Function, HookTotals, per_minute};
 pub use error::{Error, Result};
 pub use moment::{Landmark, Landmarks, Moment, MomentError, MomentRange};
 pub use pack::Packed;

@@ -3,17 +3,15 @@
 use std::fmt::{self, Display, Formatter};
 
 use acreplay_db::Run;
-use acreplay_replayer::{ContentOrigin, Divergence, Function, Report, StoredRun, Summary};
+use acreplay_replayer::{
+    ContentOrigin, Divergence, Function, Report, StoredRun, Summary, per_minute,
+};
 use acreplay_sim::{FrameNumber, Rehydration};
 
 pub(super) struct Text<'a> {
     pub(super) report: &'a Report,
     pub(super) content: ContentOrigin,
     pub(super) baseline: Option<&'a Run>,
-}
-
-pub(super) fn per_minute(count: u64, frames: u64) -> f64 {
-    count as f64 * (60 * FrameNumber::PER_SECOND) as f64 / frames.max(1) as f64
 }
 
 fn row(f: &mut Formatter<'_>, label: &str, value: impl Display) -> fmt::Result {

@@ -109,8 +109,9 @@ fn known(value: Option<impl fmt::Display>, precision: usize) -> String {
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for Figures { run, source, client, frames, .. } in self.all() {
-            writeln!(f, "Run {run:?}: {source}, by {client}, {} frames", known(*frames, 0))?;
+        for Figures { run, source, client, build, frames, .. } in self.all() {
+            let length = frames.map_or("length unknown".to_owned(), |it| format!("{it} frames"));
+            writeln!(f, "Run {run:?}: {source}, by {client} (build {build}), {length}")?;
         }
         write!(
             f,

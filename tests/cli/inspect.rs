@@ -66,3 +66,21 @@ fn rust_log_goes_to_stderr_and_leaves_the_result_alone() {
     assert_eq!((quiet.stdout.as_bytes(), quiet.stderr.as_str()), (&loud.stdout[..], ""));
     assert!(String::from_utf8(loud.stderr).unwrap().contains("read table"));
 }
+
+#[test]
+fn the_manuals_walk_for_an_analyst_works() {
+    let manual = include_str!("../../docs/traces.md");
+    let (_, walk) = manual.split_once("## From a session to an answer").unwrap();
+    let sandbox = Sandbox::new();
+    let mut printed = Vec::new();
+    for line in walk.split("```").nth(1).unwrap().lines().skip(1) {
+        let mut parts = line.split('"');
+        let words = parts.next().unwrap().split_whitespace().skip(1);
+        printed.push(sandbox.ok(&words.chain(parts.next()).collect::<Vec<_>>()).stdout);
+    }
+    let rows: Vec<&str> = printed[1].lines().skip(2).flat_map(str::split_whitespace).collect();
+    assert_eq!(rows, ["0", "15", "7202", "47"]);
+    let read = |name| std::fs::read_to_string(sandbox.path(name)).unwrap();
+    assert!(read("burst.json").contains("sky emitter"));
+    assert!(read("counts.csv").contains("GameSky::Draw,24576,3600"));
+}

@@ -6,11 +6,9 @@ use std::fmt;
 
 use acreplay_content::RecordId;
 use acreplay_db::{Run, RunSource, Session};
-use acreplay_replayer::Function;
+use acreplay_replayer::{Function, per_minute};
 use anyhow::Result;
 use serde::{Serialize, Serializer};
-
-use crate::replay::report::per_minute;
 
 /// CallPES delays are random, so two honest runs differ by about this much.
 pub(super) const TOLERANCE_PERCENT: u64 = 10;
@@ -29,6 +27,7 @@ pub(super) struct Figures {
     #[serde(serialize_with = "as_map")]
     pub(super) hooks: Vec<(String, u64)>,
     pub(super) client: String,
+    pub(super) build: String,
     pub(super) frames: Option<u64>,
     pub(super) rates: BTreeMap<String, Rates>,
     pub(super) frame_times_ms: BTreeMap<String, Percentiles>,
@@ -78,10 +77,7 @@ impl fmt::Display for Difference {
 
 impl Figures {
     pub(super) fn of(session: &Session, run: &Run, by: Option<Breakdown>) -> Result<Self> {
-        // A trim's modelled run counts only from the start of its window.
-        let window = session.facts()?.window.filter(|_| run.source == RunSource::Modelled);
-        let frames =
-            run.frames.map(|end| end.saturating_sub(window.map_or(0, |window| window.start)));
+        let frames = session.facts()?.frames_counted(run);
         // Another client draws at its own pace, which a debugger slows.
         let draw = Function::SkyDraw.to_string();
         let draws =
@@ -97,7 +93,8 @@ impl Figures {
             run: run.name.clone(),
             source: run.source.name(),
             hooks: run.hooks.clone(),
-            client: format!("{} {}", run.client, run.build).trim().to_owned(),
+            client: run.client.clone(),
+            build: run.build.clone(),
             frames,
             rates: run.hooks.iter().filter_map(rate).collect(),
             frame_times_ms: frame_times(session, run)?,

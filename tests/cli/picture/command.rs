@@ -142,7 +142,7 @@ fn bad_requests_name_their_cause_and_leave_nothing() {
         ("--at 1 -o a.png --ids a.png", "the same file"),
         ("--at 1 -o a.png --camera 1,2,3", "HEADING,PITCH"),
         ("--at 1 -o a.png --profile pretty", "faithful, enhanced"),
-        ("--at 1 -o s.acr --format png --force", "is the session"),
+        ("--at 1 -o s.acr --format png --force", "is an input"),
         ("--range 1..9 -o a.png --every 0", "at least one frame"),
         ("--range 9..1 -o a.png", "empty range"),
     ];

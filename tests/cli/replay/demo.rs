@@ -44,6 +44,7 @@ fn without_a_terminal_the_demo_prints_its_summary_and_leaves_nothing() {
     assert!(sandbox.ok(&["demo"]).stdout.contains("62, 15 at load, 47 in burst:1"));
     assert_eq!(std::fs::read_dir(sandbox.path("")).unwrap().count(), 0);
 
+    assert!(sandbox.refused(&["demo", "-o", "away/s.acr"]).contains("there is no folder away"));
     std::fs::write(sandbox.path("s.acr"), "mine").unwrap();
     assert!(sandbox.refused(&["demo", "-o", "s.acr"]).contains("--force"));
     assert!(

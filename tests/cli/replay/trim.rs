@@ -42,6 +42,8 @@ fn a_trim_begun_mid_script_has_the_same_frames_events_and_counts() {
     assert_eq!((&report["hooks"]["CPhysicsObj::CallPES"], calls > 5), (&json!(calls), true));
     assert_eq!((&report["stored_run"], &report["teleports"]), (&json!("matches"), &json!(0)));
     assert_eq!(sandbox.json(&["stats", "cut.acr"])["rates"]["GameSky::Draw"]["per_minute"], 3600.0);
+    let rate = "select cast(per_minute as int) from hook_counts where hook = 'GameSky::Draw'";
+    assert!(sandbox.ok(&["sql", "cut.acr", rate]).stdout.trim_end().ends_with(" 3600"));
     sandbox.ok(&["verify", "cut.acr"]);
     assert!(
         sandbox.refused(&["events", "cut.acr", "--range", "5.."]).contains("frames 18001..18601")

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use acreplay_content::RecordId;
 use acreplay_db::Run;
-use acreplay_sim::FrameNumber;
 
 use super::{Cell, Column, EachRow, FRAME, Table, id, integer, real, text};
 use crate::seconds::calls_by_second;
@@ -88,11 +87,12 @@ fn runs(selection: &Selection, each: EachRow<'_>) -> Result<()> {
 }
 
 fn hook_counts(selection: &Selection, each: EachRow<'_>) -> Result<()> {
-    for Run { name, source, frames, hooks, .. } in selection.session.runs()? {
-        let minutes =
-            frames.filter(|frames| *frames > 0).map(|it| FrameNumber(it).seconds() / 60.0);
+    let facts = selection.session.facts()?;
+    for run in selection.session.runs()? {
+        let frames = facts.frames_counted(&run).filter(|frames| *frames > 0);
+        let Run { name, source, hooks, .. } = run;
         for (hook, count) in hooks {
-            let rate = minutes.map(|minutes| count as f64 / minutes).into();
+            let rate = frames.map(|frames| acreplay_replayer::per_minute(count, frames)).into();
             each(&[Cell::text(&name), source.name().into(), Cell::Text(hook), count.into(), rate])?;
         }
     }

@@ -83,7 +83,7 @@ impl Lane {
 }
 
 pub(super) fn per_minute(count: u64, frames: &Range<FrameNumber>) -> f64 {
-    (count * 60 * SECOND) as f64 / frames.end.0.saturating_sub(frames.start.0).max(1) as f64
+    acreplay_replayer::per_minute(count, frames.end.0.saturating_sub(frames.start.0))
 }
 
 pub(super) fn draw(canvas: &mut Canvas, area: Rect) {
