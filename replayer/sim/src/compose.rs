@@ -44,7 +44,7 @@ impl Simulation {
     fn scene_block(&self, id: LandblockId, tier: Tier) -> SceneBlock {
         let terrain = self.library.content.get::<LandBlock>(RecordId(id.get())).ok();
         let near = terrain.as_ref().filter(|_| tier == Tier::Near);
-        let layout = near.map(|terrain| self.layouts.of(terrain, &self.library).layout.clone());
+        let layout = near.map(|terrain| self.surveyed(terrain).layout.clone());
         SceneBlock { id, tier, terrain, layout }
     }
 

@@ -11,15 +11,13 @@ use acreplay_protocol::{CellId, LandblockId};
 use glam::Vec3;
 
 use super::scenery::scatter;
+use super::streaming::MARGIN;
 use crate::actor::{Actor, Fetch, Model};
 use crate::library::Library;
 use crate::place::Place;
 use crate::{
-    EventId, EventKind, Layout, Limit, Owner, Simulation, StaticKind, StaticModel, Subsystem,
+    EventId, EventKind, Layout, Limit, Owner, Simulation, StaticKind, StaticModel, Subsystem, Tier,
 };
-
-/// More than the largest near radius can hold would be waste; fewer would only be slow.
-const CACHED_BLOCKS: usize = 1024;
 
 /// A heuristic, with exceptions in the retail world.
 pub(super) fn is_dungeon(terrain: &LandBlock, info: Option<&LandBlockInfo>) -> bool {
@@ -44,13 +42,15 @@ pub(crate) struct Surveyed {
     overflowed: bool,
 }
 
-impl Layouts {
-    pub(crate) fn of(&self, terrain: &LandBlock, library: &Library) -> Arc<Surveyed> {
-        let mut cache = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if cache.len() >= CACHED_BLOCKS {
-            cache.clear();
+impl Simulation {
+    /// The cache holds up to twice the blocks that can be Near, and then drops those that are not.
+    pub(crate) fn surveyed(&self, terrain: &LandBlock) -> Arc<Surveyed> {
+        let mut cache = self.layouts.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let side = 2 * usize::from(self.settings.near_radius + MARGIN) + 1;
+        if cache.len() >= 2 * side * side {
+            cache.retain(|id, _| self.streaming.tier(CellId(id.0).landblock()) == Tier::Near);
         }
-        cache.entry(terrain.id).or_insert_with(|| Arc::new(survey(terrain, library))).clone()
+        cache.entry(terrain.id).or_insert_with(|| Arc::new(survey(terrain, &self.library))).clone()
     }
 }
 
@@ -120,7 +120,7 @@ fn survey(terrain: &LandBlock, library: &Library) -> Surveyed {
 impl Simulation {
     /// Only a static with a default animation or script becomes an actor.
     pub(super) fn load_statics(&mut self, block: LandblockId, terrain: &LandBlock, cause: EventId) {
-        let surveyed = self.layouts.of(terrain, &self.library);
+        let surveyed = self.surveyed(terrain);
         let Layout { statics, cells } = &*surveyed.layout;
         let kind = EventKind::BlockStatics {
             landblock: block,

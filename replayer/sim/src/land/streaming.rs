@@ -10,7 +10,7 @@ use super::layout::is_dungeon;
 use crate::{EventId, EventKind, Simulation, Surroundings, Tier, TierReason};
 
 /// A block leaves a tier only this far beyond its radius, so that walking along an edge is calm.
-const MARGIN: u8 = 2;
+pub(super) const MARGIN: u8 = 2;
 const LAST_BLOCK: u8 = 254;
 
 #[derive(Clone, Debug, Default)]
