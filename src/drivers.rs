@@ -1,6 +1,10 @@
 //! Mesa takes its settings from the environment alone.
 
 use std::env;
+use std::process::Command;
+use std::sync::OnceLock;
+
+static ADDED: OnceLock<Vec<&str>> = OnceLock::new();
 
 /// Keeps driver noise off stderr, and a stale shader cache out of the picture. A variable that the
 /// user has set is left alone.
@@ -22,10 +26,20 @@ pub(crate) unsafe fn prepare() {
             is_set("LP_NATIVE_VECTOR_WIDTH") || is_set("GALLIUM_OVERRIDE_CPU_CAPS"),
         ),
     ];
+    let mut added = Vec::new();
     for (name, value, wanted) in settings {
         if wanted && !is_set(name) {
             // SAFETY: the caller has no other thread that could read the environment.
             unsafe { env::set_var(name, value) };
+            added.push(name);
         }
+    }
+    ADDED.get_or_init(|| added);
+}
+
+/// Has a program of the user's draw as it would without acreplay.
+pub(crate) fn withhold(command: &mut Command) {
+    for name in ADDED.get().into_iter().flatten() {
+        command.env_remove(name);
     }
 }

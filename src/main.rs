@@ -3,13 +3,17 @@
 mod capture;
 mod check;
 mod compare;
+mod completions;
 mod content;
 mod drivers;
+mod flags;
 mod inspect;
+mod interrupt;
 mod output;
 mod picture;
 mod print;
 mod profile;
+mod progress;
 mod replay;
 mod serve;
 mod session;
@@ -24,6 +28,11 @@ use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 /// every frame.
 #[derive(Parser)]
 #[command(name = "acreplay", version, max_term_width = 100)]
+#[command(after_help = "Examples:\n  \
+    acreplay demo\n  \
+    acreplay import evening.pcapng -o evening.acr\n  \
+    acreplay tui evening.acr\n\n\
+    Exit codes: 0 fine, 1 a difference or a failed check, 2 bad usage or input.")]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -54,6 +63,7 @@ enum Command {
     Serve(serve::Command),
     #[command(flatten)]
     Content(content::Command),
+    Completions(completions::Args),
 }
 
 /// How a command that ran to its end turned out. An error is exit code 2.
@@ -69,8 +79,14 @@ enum Verdict {
 impl Cli {
     fn run(matches: &ArgMatches) -> anyhow::Result<Verdict> {
         let cli = Self::from_arg_matches(matches)?;
+        interrupt::watch()?;
         let (name, flags) = matches.subcommand().unzip();
         let force = flags.is_some_and(|flags| matches!(flags.try_get_one("force"), Ok(Some(true))));
+        if let Some((trace, flags)) = cli.profile_trace.as_ref().zip(flags) {
+            let others = flags.ids().filter(|id| *id != "profile_trace");
+            let mut values = others.filter_map(|id| flags.get_raw(id.as_str())).flatten();
+            values.try_for_each(|value| output::ensure_not_input(trace, value.as_ref()))?;
+        }
         let profile = profile::start(cli.profile_trace.as_deref(), force)?;
         let verdict = tracing::info_span!("command", name).in_scope(|| cli.command.run());
         let written = profile.finish();
@@ -91,6 +107,7 @@ impl Command {
             Self::Compare(command) => command.run(),
             Self::Serve(command) => command.run(),
             Self::Content(command) => command.run(),
+            Self::Completions(args) => completions::run(&args),
         }
     }
 }
@@ -125,4 +142,25 @@ fn main() -> ExitCode {
             error_code()
         }
     })
+}
+
+#[test]
+fn every_example_in_the_help_parses() {
+    let mut commands = vec![Cli::command()];
+    let mut examples = 0;
+    while let Some(command) = commands.pop() {
+        commands.extend(command.get_subcommands().cloned());
+        let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+        for line in help.lines().map(|line| line.trim().trim_start_matches("git bisect run ")) {
+            // A host's name would be looked up.
+            let line = line.replace('\\', "/").replace("play.example.org", "127.0.0.1");
+            let words = shlex::split(&line).unwrap_or_default();
+            if words.first().is_some_and(|word| word == "acreplay") {
+                let words = words.iter().take_while(|word| !["|", ">"].contains(&word.as_str()));
+                assert_eq!(Cli::try_parse_from(words).err().map(|it| it.to_string()), None);
+                examples += 1;
+            }
+        }
+    }
+    assert!(examples > 30);
 }

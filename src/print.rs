@@ -1,19 +1,25 @@
-//! Results to stdout, diagnostics and progress to stderr.
+//! Results to stdout, diagnostics to stderr.
 
 use std::borrow::Cow;
 use std::fmt::Display;
 use std::io::{self, Write};
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
+
+use crate::{output, progress};
+
+fn stdout() -> io::StdoutLock<'static> {
+    progress::clear();
+    io::stdout().lock()
+}
 
 /// Writes a report for people. Terminal controls in it are escaped, because it quotes captures.
 pub(crate) fn text(report: impl Display) -> io::Result<()> {
-    writeln!(io::stdout().lock(), "{}", harmless(report.to_string().trim_end()))
+    writeln!(stdout(), "{}", harmless(report.to_string().trim_end()))
 }
 
 pub(crate) fn json(report: &impl Serialize) -> io::Result<()> {
-    writeln!(io::stdout().lock(), "{}", harmless_json(serde_json::to_string_pretty(report)?))
+    writeln!(stdout(), "{}", harmless_json(serde_json::to_string_pretty(report)?))
 }
 
 /// Writes many lines of a result without a system call for each.
@@ -21,7 +27,7 @@ pub(crate) struct Lines(io::BufWriter<io::StdoutLock<'static>>);
 
 impl Lines {
     pub(crate) fn new() -> Self {
-        Self(io::BufWriter::new(io::stdout().lock()))
+        Self(io::BufWriter::new(stdout()))
     }
 
     pub(crate) fn text(&mut self, line: impl Display) -> io::Result<()> {
@@ -38,35 +44,26 @@ impl Lines {
 }
 
 pub(crate) fn warning(message: impl Display) {
-    diagnostic("warning", &message.to_string());
+    diagnostic("warning", message.to_string());
 }
 
 pub(crate) fn note(message: impl Display) {
-    diagnostic("note", &message.to_string());
+    diagnostic("note", message.to_string());
 }
 
 pub(crate) fn error(error: &anyhow::Error) {
-    diagnostic("error", &format!("{error:#}"));
+    diagnostic("error", format!("{error:#}"));
 }
 
-fn diagnostic(level: &str, message: &str) {
+fn diagnostic(level: &str, message: String) {
+    let message = output::naming_destinations(message);
     // There is nowhere left to report a failure to write to stderr.
-    let _ = writeln!(io::stderr().lock(), "{level}: {}", harmless(message));
+    progress::suspend(|| _ = writeln!(io::stderr().lock(), "{level}: {}", harmless(&message)));
 }
 
 pub(crate) fn is_closed_pipe(error: &anyhow::Error) -> bool {
     let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
     causes.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
-}
-
-/// A bar that shows only on a terminal and clears itself when dropped.
-pub(crate) fn progress(label: &'static str, total: u64) -> ProgressBar {
-    let style = ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}% {eta}")
-        .unwrap_or_else(|_| ProgressStyle::default_bar());
-    ProgressBar::new(total)
-        .with_style(style)
-        .with_message(label)
-        .with_finish(ProgressFinish::AndClear)
 }
 
 fn harmless(text: &str) -> Cow<'_, str> {

@@ -12,7 +12,7 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::fmt::format::FmtSpan;
 use tracing_subscriber::prelude::*;
 
-use crate::output::Output;
+use crate::output::{Output, cannot_write};
 
 pub(crate) struct Profile(Option<Trace>);
 
@@ -75,7 +75,7 @@ impl Profile {
         let Some(Trace { output, writer, failure }) = self.0 else { return Ok(()) };
         drop(writer);
         match failure.get() {
-            Some(kind) => Err(io::Error::from(*kind)).context("cannot write the profile trace"),
+            Some(kind) => Err(io::Error::from(*kind)).context(cannot_write(output.draft())),
             None => output.commit(),
         }
     }

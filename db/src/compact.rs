@@ -58,5 +58,5 @@ pub(crate) fn repack(
     db.execute("DELETE FROM chunks WHERE run = ? AND stream IN (?, ?)", streams)?;
     chunk::copy_all(&scratch, db, NO_RUN)?;
     transaction.commit()?;
-    Ok(db.execute_batch("VACUUM")?)
+    file::rewrite(db)
 }

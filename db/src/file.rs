@@ -20,15 +20,19 @@ pub const FORMAT_VERSION: u32 = 1;
 
 const APPLICATION_ID: u32 = u32::from_be_bytes(*b"ACRP");
 const SCHEMA: &str = include_str!("schema.sql");
+/// Quick to read and write.
+const LARGE_PAGE: u64 = 4096;
+/// Every table takes a page at least, and many sessions are only a few kilobytes.
+const SMALL_PAGE: u64 = 512;
+const SMALL_FILE: u64 = 1 << 20;
 const PATIENCE: Duration = Duration::from_secs(2);
 
 /// Makes the file, which must not exist, with its empty tables inside an open transaction.
 pub(crate) fn create(path: &Path) -> Attempt<Connection> {
     fs::File::create_new(path)?;
     let db = connect(&std::path::absolute(path)?, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
-    // Every table takes a page at least, and many sessions are only a few kilobytes.
     db.execute_batch(&format!(
-        "PRAGMA page_size = 1024; PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF; BEGIN;
+        "PRAGMA page_size = {LARGE_PAGE}; PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF; BEGIN;
          PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};
          {SCHEMA}"
     ))?;
@@ -83,6 +87,22 @@ pub(crate) fn open_to_extend(path: &Path) -> Attempt<Connection> {
 /// Folds the write-ahead log into the file. Fails as busy while anyone else has that log open.
 pub(crate) fn leave_wal(db: &Connection) -> Attempt<()> {
     Ok(db.execute_batch("PRAGMA journal_mode = DELETE")?)
+}
+
+/// In bytes, counting what a live recording still has in its log.
+pub(crate) fn size(db: &Connection) -> Attempt<u64> {
+    let query = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size";
+    Ok(db.query_row(query, [], |row| row.get(0))?)
+}
+
+pub(crate) fn is_small(db: &Connection) -> Attempt<bool> {
+    Ok(size(db)? < SMALL_FILE)
+}
+
+/// Rewrites the file without its free space, in pages that suit its size. WAL mode keeps the pages.
+pub(crate) fn rewrite(db: &Connection) -> Attempt<()> {
+    let page = if is_small(db)? { SMALL_PAGE } else { LARGE_PAGE };
+    Ok(db.execute_batch(&format!("PRAGMA page_size = {page}; VACUUM"))?)
 }
 
 /// Closes a reader. The last one out makes a recording that ended under its eyes a single file.
@@ -161,6 +181,17 @@ fn side_file(path: &Path, suffix: &str) -> PathBuf {
 
 fn has_log(path: &Path) -> bool {
     fs::metadata(side_file(path, "-wal")).is_ok_and(|metadata| metadata.len() > 0)
+}
+
+/// Fails as busy while a recording is written to `path`, or followed there.
+pub fn ensure_not_recording(path: &Path) -> crate::Result<()> {
+    if !side_file(path, "-wal").exists() {
+        return Ok(());
+    }
+    in_file(path, || match open_to_write(path).and_then(|db| leave_wal(&db)) {
+        Err(ErrorKind::Busy) => Err(ErrorKind::Busy),
+        _ => Ok(()),
+    })
 }
 
 /// Call this when another file takes a session's name. SQLite would otherwise apply the log that a

@@ -1,22 +1,29 @@
 //! Reading a session.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rusqlite::Connection;
 
 use crate::chunk::NO_RUN;
 use crate::codec::{Checkpoints, ClockSyncs, Datagrams, Events, FrameTimes, HookSpans, RecordUses};
 use crate::error::{Attempt, in_file};
+use crate::stream::Watcher;
 use crate::{
-    ClockSync, Datagram, Event, Facts, FrameValues, HookSpan, Items, RecordUse, Result, Run, RunId,
-    facts, file, run,
+    ClockSync, Datagram, ErrorKind, Event, Facts, FrameValues, HookSpan, Items, RecordUse, Result,
+    Run, RunId, facts, file, run,
 };
 
 /// An open session. Clones share one connection, and may be used from any thread.
 #[derive(Clone)]
-pub struct Session(Arc<Shared>);
+pub struct Session {
+    shared: Arc<Shared>,
+    watcher: Option<Watcher>,
+    /// With it, damage is noted here and passed over.
+    skipped: Option<Arc<Mutex<BTreeSet<String>>>>,
+}
 
 struct Shared {
     path: PathBuf,
@@ -35,17 +42,40 @@ impl Session {
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let db = in_file(path, || file::open_to_read(path))?;
-        Ok(Self(Arc::new(Shared { path: path.to_owned(), db: Mutex::new(db) })))
+        let shared = Arc::new(Shared { path: path.to_owned(), db: Mutex::new(db) });
+        Ok(Self { shared, watcher: None, skipped: None })
+    }
+
+    /// Whoever reads datagrams through it, `watcher` now and then hears how far they have come.
+    #[must_use]
+    pub fn watched(self, watcher: impl Fn(u64) + Send + Sync + 'static) -> Self {
+        Self { watcher: Some(Arc::new(watcher)), ..self }
+    }
+
+    /// Its streams pass over a damaged chunk without an error. [`Session::skipped`] lists them.
+    #[must_use]
+    pub fn skipping_damage(self) -> Self {
+        Self { skipped: Some(Arc::default()), ..self }
+    }
+
+    /// A sentence for each chunk that was passed over.
+    pub fn skipped(&self) -> Vec<String> {
+        self.skipped.iter().flat_map(|skipped| lock(skipped).clone()).collect()
+    }
+
+    /// Whether reading is to go on after this error.
+    pub(crate) fn skips(&self, error: &ErrorKind) -> bool {
+        let skipped = self.skipped.as_ref().filter(|_| matches!(error, ErrorKind::Damaged { .. }));
+        skipped.map(|skipped| lock(skipped).insert(error.to_string())).is_some()
     }
 
     pub fn path(&self) -> &Path {
-        &self.0.path
+        &self.shared.path
     }
 
     /// In bytes, counting what a live recording still has in its log.
     pub fn size(&self) -> Result<u64> {
-        let query = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size";
-        self.read(|db| Ok(db.query_row(query, [], |row| row.get(0))?))
+        self.read(file::size)
     }
 
     /// The facts as they are now: those of a live recording change.
@@ -58,7 +88,7 @@ impl Session {
     }
 
     pub fn datagrams_from(&self, index: u64) -> Items<Datagram> {
-        Items::new::<Datagrams>(self, NO_RUN, index)
+        Items::new::<Datagrams>(self, NO_RUN, index).watched_by(self.watcher.clone())
     }
 
     pub fn clock_syncs(&self) -> Items<ClockSync> {
@@ -92,9 +122,13 @@ impl Session {
     }
 
     pub(crate) fn read<T>(&self, work: impl FnOnce(&Connection) -> Attempt<T>) -> Result<T> {
-        // A reader that panicked has left nothing half done.
-        in_file(self.path(), || work(&self.0.db.lock().unwrap_or_else(PoisonError::into_inner)))
+        in_file(self.path(), || work(&lock(&self.shared.db)))
     }
+}
+
+/// A reader that panicked has left nothing half done.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl fmt::Debug for Session {

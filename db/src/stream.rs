@@ -1,5 +1,7 @@
 //! Streams of items, written and read one chunk at a time.
 
+use std::sync::Arc;
+
 use rusqlite::Connection;
 
 use crate::chunk::{self, Blob, Chunk, Extent, NO_RUN};
@@ -15,7 +17,8 @@ pub(crate) struct Packing {
 }
 
 impl Packing {
-    pub(crate) const FAST: Self = Self { level: 3, chunk_size: 1 << 20 };
+    /// Small chunks, so that damage to one costs minutes of play and not the evening.
+    pub(crate) const FAST: Self = Self { level: 3, chunk_size: 256 << 10 };
     pub(crate) const BALANCED: Self = Self { level: 9, chunk_size: 1 << 20 };
     pub(crate) const SMALL: Self = Self { level: 19, chunk_size: 8 << 20 };
 }
@@ -158,7 +161,8 @@ impl<T> Cursor<T> {
     fn open_next_chunk(&mut self, db: &Connection) -> Attempt<bool> {
         self.open = None;
         // One snapshot, because a recording is re-chunked when it ends.
-        let _snapshot = db.is_autocommit().then(|| db.unchecked_transaction()).transpose()?;
+        let snapshot = db.is_autocommit().then(|| db.unchecked_transaction()).transpose();
+        let _snapshot = snapshot.inspect_err(|_| self.lost = true)?;
         let found = Chunk::find(db, self.stream, self.next, self.lowest);
         let Some(chunk) = found.inspect_err(|_| self.lost = true)? else { return Ok(false) };
         let first = chunk.extent.first;
@@ -192,11 +196,21 @@ impl<T> Cursor<T> {
 pub struct Items<T> {
     session: Session,
     cursor: Cursor<T>,
+    watcher: Option<Watcher>,
 }
+
+pub(crate) type Watcher = Arc<dyn Fn(u64) + Send + Sync>;
+
+/// A watcher hears of one item in this many.
+const WATCH_STEP: u64 = 256;
 
 impl<T> Items<T> {
     pub(crate) fn new<C: Codec<Item = T>>(session: &Session, run: i64, from: u64) -> Self {
-        Self { session: session.clone(), cursor: Cursor::new::<C>(run, from) }
+        Self { session: session.clone(), cursor: Cursor::new::<C>(run, from), watcher: None }
+    }
+
+    pub(crate) fn watched_by(self, watcher: Option<Watcher>) -> Self {
+        Self { watcher, ..self }
     }
 }
 
@@ -204,6 +218,16 @@ impl<T> Iterator for Items<T> {
     type Item = Result<T>;
 
     fn next(&mut self) -> Option<Result<T>> {
-        self.session.read(|db| self.cursor.next(db)).transpose()
+        if let Some(watcher) = &self.watcher
+            && self.cursor.next.is_multiple_of(WATCH_STEP)
+        {
+            watcher(self.cursor.next);
+        }
+        loop {
+            match self.session.read(|db| self.cursor.next(db)) {
+                Err(error) if self.session.skips(&error.kind) => {}
+                read => return read.transpose(),
+            }
+        }
     }
 }

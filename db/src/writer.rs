@@ -108,13 +108,18 @@ impl SessionWriter {
         in_file(&self.path, || {
             self.db.execute_batch("PRAGMA synchronous = NORMAL")?;
             self.commit(Some(outcome))?;
-            if !self.live {
-                return Ok(());
+            if self.live {
+                // Frequent flushes make small chunks, which compress badly.
+                compact::repack(&self.db, Packing::FAST, &mut |_| ())?;
+                self.db.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")?;
             }
-            // Frequent flushes make small chunks, which compress badly.
-            compact::repack(&self.db, Packing::FAST, &mut |_| ())?;
-            self.db.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")?;
-            match file::leave_wal(&self.db) {
+            let tidy = || {
+                if self.live {
+                    file::leave_wal(&self.db)?;
+                }
+                if file::is_small(&self.db)? { file::rewrite(&self.db) } else { Ok(()) }
+            };
+            match tidy() {
                 // Someone is following the recording. The checkpoint has made the file whole.
                 Err(ErrorKind::Busy) => Ok(()),
                 other => other,

@@ -1,12 +1,13 @@
 //! Turns game traffic into sessions.
 //!
-//! Every datagram, whatever its source, reaches a session through a [`Recorder`], which keeps
-//! credentials off the disk. [`import`] feeds one from capture files, and a [`Proxy`] from a live game.
+//! [`import`] takes it from capture files, a [`Proxy`] from a live game, and a [`Recorder`] from
+//! anywhere else. All three keep credentials off the disk, through the same redactor.
 //!
 //! What another client says it did becomes an observed run: through an [`Observer`] while it runs,
 //! or through [`Logs`] afterwards.
 
 mod import;
+mod ledger;
 mod observe;
 mod proxy;
 mod recorder;

@@ -1,9 +1,10 @@
 //! Datagrams in, a session out.
 
 use acreplay_db as db;
-use acreplay_db::{BySender, Checksums, ClockSync, Micros, Outcome, SessionWriter};
+use acreplay_db::{BySender, Checksums, Micros, Outcome, SessionWriter};
 use acreplay_protocol::{Decoder, Route, Sender, SenderTotals, Totals};
 
+use crate::ledger::Ledger;
 use crate::redact::{Redacted, Redactor};
 
 /// Redacts datagrams, and stores them in the order given with their clock syncs and totals.
@@ -11,16 +12,13 @@ use crate::redact::{Redacted, Redactor};
 /// A datagram that holds part of a message waits in memory, and later ones behind it, until the
 /// message is whole or a minute has passed.
 pub struct Recorder {
-    writer: SessionWriter,
     redactor: Redactor,
-    /// Reads what is stored, so that the totals are those that a replay will find.
-    decoder: Decoder,
-    not_stored: u64,
+    ledger: Ledger,
 }
 
 impl Recorder {
     pub fn new(writer: SessionWriter) -> Self {
-        Self { writer, redactor: Redactor::default(), decoder: Decoder::new(), not_stored: 0 }
+        Self { redactor: Redactor::default(), ledger: Ledger::new(writer) }
     }
 
     /// Lets later datagrams overtake one that waits, so that a crash loses little.
@@ -39,36 +37,31 @@ impl Recorder {
     pub fn flush(&mut self, now: Micros) -> db::Result<()> {
         self.redactor.expire(now);
         self.store_redacted()?;
-        self.writer.flush()
+        self.ledger.writer.flush()
     }
 
     /// Of the datagrams stored so far.
     pub fn totals(&self) -> &Totals {
-        self.decoder.totals()
+        self.ledger.totals()
     }
 
     pub(crate) fn set_origin(&mut self, origin: db::UnixMicros) -> db::Result<()> {
-        self.writer.set_origin(origin)
+        self.ledger.writer.set_origin(origin)
     }
 
     /// Counts datagrams that never reached the recorder.
     pub(crate) fn count_lost(&mut self, datagrams: u64) {
-        self.not_stored += datagrams;
+        self.ledger.not_stored += datagrams;
     }
 
     pub(crate) fn not_stored(&self) -> u64 {
-        self.not_stored
+        self.ledger.not_stored
     }
 
     /// Closes the session, which keeps `warnings` for `info` to show.
     pub fn finish(mut self, warnings: &[String]) -> db::Result<Totals> {
         self.stop_waiting()?;
-        let totals = self.totals().clone();
-        let mut outcome = Outcome::new(stored_totals(&totals));
-        outcome.not_stored = self.not_stored;
-        outcome.problems = warnings.to_vec();
-        self.writer.finish(&outcome)?;
-        Ok(totals)
+        self.ledger.finish(warnings)
     }
 
     /// Stores everything, blanking what may hold credentials in messages that are not whole.
@@ -79,15 +72,7 @@ impl Recorder {
 
     fn store_redacted(&mut self) -> db::Result<()> {
         while let Some(Redacted { time, route, bytes }) = self.redactor.pop() {
-            let sender = match route.sender {
-                Sender::Client => db::Sender::Client,
-                Sender::Server => db::Sender::Server,
-            };
-            let stored = self.writer.datagram(time, sender, route.client, route.server, &bytes);
-            let datagram = stored.inspect_err(|_| self.not_stored += 1)?;
-            if let Some(server_time) = self.decoder.decode(route, &bytes).time_sync {
-                self.writer.clock_sync(&ClockSync { datagram, time, sender, server_time })?;
-            }
+            self.ledger.store(time, route, &bytes)?;
         }
         Ok(())
     }

@@ -34,4 +34,6 @@ pub enum Error {
     StoredSettings { session: PathBuf, run: String, cause: String },
     #[error("{}: it lasts {days} days, and the limit for a replay is {limit}", .session.display())]
     TooLong { session: PathBuf, days: u64, limit: u64 },
+    #[error("{}: frame {frame} has more than the limit of {limit} messages", .session.display())]
+    Flood { session: PathBuf, frame: u64, limit: usize },
 }

@@ -1,13 +1,19 @@
 //! One pass through a session, a frame at a time.
 
 use std::iter::Peekable;
+use std::path::PathBuf;
 
+use acreplay_db::Session;
 use acreplay_sim::{Event, FrameNumber, Input, Simulation};
 
-use crate::{Result, Traffic};
+use crate::{Error, Result, Traffic};
+
+/// A frame's messages are in memory together. The largest scenario logs in with a fifth of this.
+const MAX_FRAME_INPUTS: usize = 500_000;
 
 /// Holds the live state and one chunk of the session, however long that is.
 pub struct Replay {
+    session: PathBuf,
     simulation: Simulation,
     traffic: Peekable<Traffic>,
     frames: u64,
@@ -16,10 +22,11 @@ pub struct Replay {
 }
 
 impl Replay {
-    pub(crate) fn new(simulation: Simulation, traffic: Traffic, frames: u64) -> Self {
+    pub(crate) fn new(simulation: Simulation, session: &Session, frames: u64) -> Self {
         Self {
+            session: session.path().to_owned(),
             simulation,
-            traffic: traffic.peekable(),
+            traffic: Traffic::new(session).peekable(),
             frames,
             inputs: Vec::new(),
             undecodable_messages: 0,
@@ -41,6 +48,10 @@ impl Replay {
                     Ok(input) => self.inputs.push(input),
                     Err(_) => self.undecodable_messages += 1,
                 }
+            }
+            if self.inputs.len() > MAX_FRAME_INPUTS {
+                let session = self.session.clone();
+                return Err(Error::Flood { session, frame: frame.0, limit: MAX_FRAME_INPUTS });
             }
         }
         Ok(Some(self.simulation.step(self.inputs.drain(..))))

@@ -10,7 +10,6 @@ use acreplay_sim::{FrameNumber, Settings, Simulation};
 use crate::choices::settings_of;
 use crate::{
     Choices, ContentOrigin, Error, Landmarks, Moment, MomentError, MomentRange, Replay, Result,
-    Traffic,
 };
 
 const MAX_DAYS: u64 = 14;
@@ -100,7 +99,7 @@ impl Replayer {
     }
 
     pub fn start(&self) -> Replay {
-        Replay::new(self.simulation(), Traffic::new(&self.session), self.frames())
+        Replay::new(self.simulation(), &self.session, self.frames())
     }
 
     /// A frame of the session. The first landmark asked for costs one replay.

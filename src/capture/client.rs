@@ -83,6 +83,7 @@ impl<'a> Launch<'a> {
             None => argument.clone(),
         };
         let mut command = Command::new(program);
+        crate::drivers::withhold(&mut command);
         command.args(arguments.iter().map(fill_in)).stdout(Stdio::piped()).stderr(Stdio::piped());
         let Pins { time, day_group } = self.pins;
         for (names, value) in [

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use acreplay_db::{BySender, Checksums, Totals};
+use acreplay_db::Totals;
 use acreplay_protocol::{MessageKind, Opcode, Sender};
 use acreplay_recorder::{
     ClientAddress, ClientSeen, Contents, ImportError, ImportOptions, ImportReport, import,
@@ -11,8 +11,9 @@ use acreplay_recorder::{
 use anyhow::{Result, anyhow};
 use serde::Serialize;
 
+use super::write_totals;
 use crate::output::{Output, ensure_not_input};
-use crate::{Verdict, print};
+use crate::{Verdict, print, progress};
 
 /// Turn packet captures into a session, leaving out passwords and account names
 #[derive(clap::Args)]
@@ -49,7 +50,7 @@ impl Args {
         if !self.no_run {
             crate::replay::store_run(output.draft(), &self.replay.choices())?;
         }
-        output.commit_session()?;
+        output.commit()?;
 
         let summary = Summary::new(&self.output, &report);
         if self.json { print::json(&summary) } else { print::text(&summary) }?;
@@ -60,7 +61,7 @@ impl Args {
         let mut options = ImportOptions::default();
         options.clients.clone_from(&self.client);
         let sizes = self.captures.iter().filter_map(|path| path.metadata().ok());
-        let bar = print::progress("Importing", sizes.map(|metadata| metadata.len()).sum());
+        let bar = progress::bar("Importing", sizes.map(|metadata| metadata.len()).sum());
         import(&self.captures, session, &options, |read| bar.set_position(read)).map_err(|error| {
             match &error {
                 ImportError::SeveralClients(clients) if !clients.is_empty() => {
@@ -139,15 +140,8 @@ impl<'a> Summary<'a> {
 
 impl fmt::Display for Summary<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "Wrote {}: {:.2} s of play", self.session, self.duration_s)?;
-        let Totals { datagrams, messages, clock_syncs, checksums } = self.totals;
-        for (label, BySender { client, server }) in
-            [("datagrams", datagrams), ("messages", messages), ("clock syncs", clock_syncs)]
-        {
-            writeln!(f, "  {label:<12} {client} from the client, {server} from the server")?;
-        }
-        let Checksums { good, bad, unverifiable } = checksums;
-        writeln!(f, "  checksums    {good} good, {bad} bad, {unverifiable} unverifiable")?;
+        write_totals(f, &self.session, self.duration_s, self.totals)?;
+        let datagrams = self.totals.datagrams;
         let packets: u64 = self.files.iter().map(|file| file.contents.packets).sum();
         let twice = self.captured_twice;
         let other = packets - twice - datagrams.client - datagrams.server;

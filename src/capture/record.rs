@@ -6,21 +6,21 @@ use std::ffi::OsString;
 use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::process::ExitStatus;
-use std::sync::mpsc::{self, Receiver};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
-use std::{fmt, fs, io};
+use std::{fmt, fs, io, thread};
 
-use acreplay_db::{BySender, Checksums, Session, Totals};
+use acreplay_db::{Session, Totals};
 use acreplay_recorder::{Observer, Proxy, ProxyStatus, Recorded, Recording};
 use anyhow::{Context, Result, anyhow};
 use serde::Serialize;
 
 use self::status::StatusLine;
-use super::address;
 use super::client::{Client, Launch, Pins};
+use super::{address, write_totals};
 use crate::output::Output;
 use crate::replay::{self, Flags};
-use crate::{Verdict, print};
+use crate::{Verdict, interrupt, print};
 
 const TICK: Duration = Duration::from_millis(100);
 /// Ctrl-C reaches the client too, and its logging off belongs in the recording.
@@ -76,7 +76,7 @@ impl Args {
         if !self.no_run {
             status::rehearse(&choices)?;
         }
-        let interrupts = interrupts()?;
+        let interrupted = interrupt::defer()?;
         let (proxy, observer) = (Proxy::bind(self.listen, self.server)?, Observer::new());
         let listen = |at| observer.listen(at).with_context(|| format!("cannot listen on {at}"));
         let probe = self.probe.map(listen).transpose()?;
@@ -101,7 +101,7 @@ impl Args {
             status.model(&self.output, &choices);
         }
 
-        watch(&recording, client.as_mut(), &interrupts, &mut status);
+        watch(&recording, client.as_mut(), interrupted, &mut status);
         observer.stop_clock();
         let client_exit = client.and_then(Client::finish);
         drop(probe);
@@ -168,22 +168,16 @@ impl Args {
     }
 }
 
-/// Ctrl-C, and a request to terminate.
-fn interrupts() -> Result<Receiver<()>> {
-    let (sender, receiver) = mpsc::channel();
-    ctrlc::set_handler(move || sender.send(()).unwrap_or_default())?;
-    Ok(receiver)
-}
-
 fn watch(
     recording: &Recording,
     mut client: Option<&mut Client>,
-    interrupts: &Receiver<()>,
+    interrupted: &AtomicBool,
     status: &mut StatusLine,
 ) {
     loop {
         status.show(recording);
-        let interrupted = interrupts.recv_timeout(TICK).is_ok();
+        thread::sleep(TICK);
+        let interrupted = interrupted.load(Ordering::Relaxed);
         let patience = if interrupted { LOGGING_OFF } else { Duration::ZERO };
         if client.as_mut().and_then(|client| client.wait(patience)).is_some() || interrupted {
             return;
@@ -206,14 +200,7 @@ struct Summary {
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "Wrote {}: {:.2} s of play", self.session, self.duration_s)?;
-        let Totals { datagrams, messages, clock_syncs, checksums } = self.totals;
-        let rows = [("datagrams", datagrams), ("messages", messages), ("clock syncs", clock_syncs)];
-        for (label, BySender { client, server }) in rows {
-            writeln!(f, "  {label:<12} {client} from the client, {server} from the server")?;
-        }
-        let Checksums { good, bad, unverifiable } = checksums;
-        writeln!(f, "  checksums    {good} good, {bad} bad, {unverifiable} unverifiable")?;
+        write_totals(f, &self.session, self.duration_s, self.totals)?;
         let runs = if self.runs.is_empty() { "none".to_owned() } else { self.runs.join(", ") };
         writeln!(f, "  runs         {runs}")
     }

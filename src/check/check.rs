@@ -4,11 +4,12 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use acreplay_compare::check::{self, Options, Shard};
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 
+use crate::interrupt::Scratch;
 use crate::output::Output;
 use crate::replay::Flags;
-use crate::{Verdict, print};
+use crate::{Verdict, print, progress};
 
 /// Replay each X.scenario.toml or X.acr against the X.expect.toml beside it
 ///
@@ -62,14 +63,15 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
 
     let mut options = Options::default();
     (options.choices, options.bless, options.jobs) = (args.replay.choices(), args.bless, args.jobs);
-    let bar = print::progress("Checking", fixtures.len() as u64);
+    let _scratch = Scratch::for_libraries()?;
+    let bar = progress::bar("Checking", fixtures.len() as u64);
     let report = check::run(&fixtures, &options, || bar.inc(1))?;
     drop(bar);
 
     if let Some(output) = junit {
         let mut xml = Vec::new();
         report.write_junit(&mut xml)?;
-        std::fs::write(output.draft(), xml).context("cannot write the JUnit file")?;
+        output.write(xml)?;
         output.commit()?;
     }
     let verdict = super::report(&report, args.json, report.failed == 0);

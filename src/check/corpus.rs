@@ -3,14 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use acreplay_compare::corpus::{CompareOptions, Manifest, Studio};
-use acreplay_compare::image::Tolerance;
 use acreplay_render::Backend;
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 
 use super::report;
+use crate::flags::PixelTolerance;
+use crate::interrupt::Scratch;
 use crate::output::Output;
 use crate::replay::Flags;
-use crate::{Verdict, print};
+use crate::{Verdict, progress};
 
 /// Keep reference captures of the original client, and compare our pictures with them
 #[derive(clap::Subcommand)]
@@ -55,12 +56,8 @@ pub(crate) struct Compare {
     /// A folder for our picture and a heat map of each row
     #[arg(short, long, value_name = "DIR")]
     output: Option<PathBuf>,
-    /// How far a pixel may move, out of 255
-    #[arg(long, value_name = "N", default_value_t = Tolerance::default().step)]
-    step: u8,
-    /// How many of a region's pixels may move further
-    #[arg(long, value_name = "PERCENT", value_parser = share, default_value = "0.1%")]
-    share: f64,
+    #[command(flatten)]
+    pixels: PixelTolerance,
     /// auto, vulkan, gl, dx12 or metal
     #[arg(long, default_value_t)]
     backend: Backend,
@@ -69,12 +66,6 @@ pub(crate) struct Compare {
     force: bool,
     #[command(flatten)]
     replay: Flags,
-}
-
-fn share(text: &str) -> Result<f64> {
-    let percent = text.trim_end_matches('%').parse::<f64>().ok();
-    let percent = percent.filter(|percent| (0.0..100.0).contains(percent));
-    Ok(percent.context("expected a percentage below 100, such as 0.5%")? / 100.0)
 }
 
 impl Common {
@@ -101,24 +92,24 @@ fn compare(args: &Compare) -> Result<Verdict> {
     }
     let mut options = CompareOptions::default();
     options.choices = args.replay.choices();
-    options.tolerance = Tolerance { step: args.step, share: args.share };
+    options.tolerance = args.pixels.tolerance();
     options.backend = args.backend;
 
+    let _scratch = Scratch::for_libraries()?;
     let (mut studio, mut outputs) = (Studio::new(&manifest, &options)?, Vec::new());
-    let bar = print::progress("Comparing", manifest.rows.len() as u64);
+    let bar = progress::bar("Comparing", manifest.rows.len() as u64);
     while let Some((id, pair)) = studio.next_row()? {
         if let Some((folder, (ours, heat))) = args.output.as_ref().zip(pair) {
-            let unwritable = || format!("cannot write in {}", folder.display());
-            std::fs::create_dir_all(folder).with_context(unwritable)?;
             for (name, image) in [("ours", ours), ("heat", heat)] {
-                let output = Output::new(&folder.join(format!("{id}.{name}.png")), args.force)?;
-                std::fs::write(output.draft(), image.to_png()?).with_context(unwritable)?;
+                let path = folder.join(format!("{id}.{name}.png"));
+                let output = Output::making_folders(&path, args.force)?;
+                output.write(image.to_png()?)?;
                 outputs.push(output);
             }
         }
         bar.inc(1);
     }
-    outputs.into_iter().try_for_each(Output::commit)?;
+    Output::commit_all(&outputs)?;
     drop(bar);
     let comparisons = studio.finish();
     report(&comparisons, args.common.json, comparisons.passes)

@@ -4,20 +4,21 @@ use std::path::{Path, PathBuf};
 
 use acreplay_compare::diff::{Diff, Shot, Side};
 use acreplay_db::{Run, RunSource, Session};
-use acreplay_render::{Camera, Options, Profile, Size};
 use acreplay_replayer::{Choices, Moment, Replayer};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::flags::Comparing;
+use crate::flags::View;
 use crate::replay::Flags;
-use crate::{Verdict, print};
+use crate::{Verdict, print, progress};
 
 /// Find where two runs first differ, then compare their counts and pictures; exit 1 if they differ
 #[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("look").args(["size", "profile", "camera"]).multiple(true).requires("at"))]
 #[command(after_help = "Examples:\n  \
     acreplay diff before.acr after.acr\n  \
     acreplay diff storm.acr --dats patched --html report.html\n  \
-    acreplay diff evening.acr --run modelled --with observed")]
+    acreplay diff evening.acr --run modelled --against observed")]
 pub(crate) struct Args {
     /// The session whose stored run is side A
     a: PathBuf,
@@ -28,19 +29,12 @@ pub(crate) struct Args {
     run: Option<String>,
     /// B's run, or without B another run of A
     #[arg(long, value_name = "NAME")]
-    with: Option<String>,
+    against: Option<String>,
     /// Also draw and compare both sides at this frame, time or landmark; may be repeated
     #[arg(long, value_name = "MOMENT")]
     at: Vec<Moment>,
-    /// Of those pictures, in pixels
-    #[arg(long, value_name = "WxH", requires = "at", default_value_t)]
-    size: Size,
-    /// follow, wide, ground or a pose, as for render
-    #[arg(long, requires = "at", default_value_t, allow_hyphen_values = true)]
-    camera: Camera,
-    /// As for render
-    #[arg(long, value_name = "faithful|enhanced", requires = "at", default_value_t)]
-    profile: Profile,
+    #[command(flatten)]
+    view: View,
     /// Compare no pictures, as on a machine without a graphics adapter
     #[arg(long, conflicts_with = "at")]
     no_pictures: bool,
@@ -51,7 +45,7 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<Verdict> {
-    let page = args.comparing.reserve_page()?;
+    let page = args.comparing.reserve_page(&[&args.a, args.b.as_ref().unwrap_or(&args.a)])?;
     let [a, b] = args.sides()?;
     let mut options = args.comparing.options();
     (options.shots, options.no_pictures) = (args.shots([&a, &b])?, args.no_pictures);
@@ -71,12 +65,12 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
 impl Args {
     fn sides(&self) -> Result<[Side; 2]> {
         let choices = self.replay.choices();
-        let (run, with) = (self.run.as_deref(), self.with.as_deref());
-        if self.b.is_some() || with.is_some() {
+        let (run, against) = (self.run.as_deref(), self.against.as_deref());
+        if self.b.is_some() || against.is_some() {
             let b = self.b.as_ref().unwrap_or(&self.a);
-            return Ok([side_of(&self.a, run, &choices)?, side_of(b, with, &choices)?]);
+            return Ok([side_of(&self.a, run, &choices)?, side_of(b, against, &choices)?]);
         }
-        let session = Session::open(&self.a)?;
+        let session = progress::reading("Comparing", &self.a)?;
         let replayer = Replayer::new(session.clone(), &choices)?;
         let run = match run {
             Some(name) => Side::run_named(&session, name)?,
@@ -90,8 +84,6 @@ impl Args {
 
     /// Landmarks are those of A.
     fn shots(&self, sides: [&Side; 2]) -> Result<Vec<Shot>> {
-        let mut options = Options::default();
-        (options.size, options.camera, options.profile) = (self.size, self.camera, self.profile);
         let shot = |moment| {
             let replayers = sides.map(|side| {
                 side.replayer().with_context(|| {
@@ -105,7 +97,7 @@ impl Args {
             let [a, b] = replayers;
             let frame = a?.frame_at(moment)?;
             ensure!(b?.window().contains(&frame), "B does not have frame {frame}");
-            Ok(Shot::new(frame, options))
+            Ok(Shot::new(frame, self.view.options()))
         };
         self.at.iter().map(shot).collect()
     }
@@ -118,7 +110,7 @@ fn newest(session: &Session) -> Result<Option<Run>> {
 
 /// A stored run, or a replay if there is none or the flags ask for other settings.
 fn side_of(path: &Path, name: Option<&str>, choices: &Choices) -> Result<Side> {
-    let session = Session::open(path)?;
+    let session = progress::reading("Comparing", path)?;
     let run = match name {
         Some(name) => Some(Side::run_named(&session, name)?),
         None => newest(&session)?.filter(|_| !sets_anything(choices)),

@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use acreplay_compare::diff::{Diff, Options};
-use acreplay_compare::image::{Area, Image, Tolerance};
+use acreplay_compare::image::{Area, Image};
 use acreplay_render::Backend;
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 
-use crate::output::Output;
+use crate::flags::{PixelTolerance, share};
+use crate::output::{Output, ensure_not_input};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Comparing")]
@@ -18,12 +19,8 @@ pub(super) struct Comparing {
     /// Count only this hook, such as CallPES or GameSky::Draw; may be repeated
     #[arg(long, value_name = "NAME")]
     hook: Vec<String>,
-    /// How far a pixel may move, out of 255, without counting
-    #[arg(long, value_name = "N", default_value_t = Tolerance::default().step)]
-    pixel_step: u8,
-    /// How much of a region may move by more than that [default: 0.1]
-    #[arg(long, value_name = "PERCENT", value_parser = share)]
-    pixel_share: Option<f64>,
+    #[command(flatten)]
+    pixels: PixelTolerance,
     /// Judge an area on its own: sky=0,0,1280x280, or sky=mask.png; may be repeated
     #[arg(long, value_name = "NAME=AREA", value_parser = region)]
     region: Vec<(String, Area)>,
@@ -49,8 +46,7 @@ impl Comparing {
         let mut options = Options::default();
         options.count_tolerance = self.count_tolerance;
         options.hooks.clone_from(&self.hook);
-        options.tolerance.step = self.pixel_step;
-        options.tolerance.share = self.pixel_share.unwrap_or(options.tolerance.share);
+        options.tolerance = self.pixels.tolerance();
         options.regions.clone_from(&self.region);
         options.ignored.clone_from(&self.ignore);
         options.illustrate = self.html.is_some();
@@ -59,8 +55,10 @@ impl Comparing {
     }
 
     /// Comes before the slow work, so that a refusal is quick.
-    pub(super) fn reserve_page(&self) -> Result<Page> {
-        Ok(Page(self.html.as_ref().map(|path| Output::new(path, self.force)).transpose()?))
+    pub(super) fn reserve_page(&self, sessions: &[&Path]) -> Result<Page> {
+        let Some(path) = &self.html else { return Ok(Page(None)) };
+        sessions.iter().try_for_each(|session| ensure_not_input(path, session))?;
+        Ok(Page(Some(Output::new(path, self.force)?)))
     }
 }
 
@@ -70,15 +68,9 @@ pub(super) struct Page(Option<Output>);
 impl Page {
     pub(super) fn write(self, diff: &Diff) -> Result<()> {
         let Some(output) = self.0 else { return Ok(()) };
-        std::fs::write(output.draft(), diff.html()).context("cannot write the page")?;
+        output.write(diff.html())?;
         output.commit()
     }
-}
-
-fn share(text: &str) -> Result<f64> {
-    let percent = text.trim_end_matches('%').trim().parse::<f64>().ok();
-    let percent = percent.filter(|percent| (0.0..=100.0).contains(percent));
-    Ok(percent.context("expected a percentage from 0 to 100, such as 10 or 0.5%")? / 100.0)
 }
 
 fn region(text: &str) -> Result<(String, Area)> {

@@ -1,6 +1,5 @@
 //! `content export`: writes the built-in world as DAT files.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use acreplay_content::world::BuiltIn;
@@ -40,11 +39,7 @@ pub(crate) fn run(args: &Args) -> Result<Verdict> {
     if args.folder.is_file() {
         bail!("{shown} is a file; give a folder to write into");
     }
-    let new_folders: Vec<_> = args.folder.ancestors().take_while(|path| !path.exists()).collect();
-    let files = fs::create_dir_all(&args.folder)
-        .with_context(|| format!("cannot create {shown}"))
-        .and_then(|()| export(args))
-        .inspect_err(|_| new_folders.iter().for_each(|folder| _ = fs::remove_dir(folder)))?;
+    let files = export(args)?;
     if args.json {
         print::json(&serde_json::json!({ "files": files }))?;
     } else {
@@ -57,27 +52,26 @@ pub(crate) fn run(args: &Args) -> Result<Verdict> {
 
 /// Neither file appears until both are written.
 fn export(args: &Args) -> Result<Vec<Written>> {
-    let mut outputs = Vec::new();
-    for role in [DatRole::Portal, DatRole::Cell] {
+    let (roles, mut outputs, mut paths) =
+        ([DatRole::Portal, DatRole::Cell], Vec::new(), Vec::new());
+    for role in roles {
         let path = destination(&args.folder, role)?;
-        outputs.push((role, Output::new(&path, args.force)?, path.display().to_string()));
+        outputs.push(Output::making_folders(&path, args.force)?);
+        paths.push(path.display().to_string());
     }
     let world = BuiltIn::with_land();
     let mut files = Vec::new();
-    for (role, output, path) in &outputs {
-        let records = write_dat(output.draft(), *role, &world, world.keys())
+    for ((role, output), path) in roles.into_iter().zip(&outputs).zip(paths) {
+        let records = write_dat(output.draft(), role, &world, world.keys())
             .with_context(|| format!("cannot write {path}"))?;
-        files.push(Written {
-            path: path.clone(),
-            records,
-            bytes: output.draft().metadata()?.len(),
-        });
+        files.push(Written { path, records, bytes: output.draft().metadata()?.len() });
     }
-    outputs.into_iter().try_for_each(|(_, output, _)| output.commit())?;
+    Output::commit_all(&outputs)?;
     Ok(files)
 }
 
 /// A file whose name differs only in letter case is the same DAT, so it is the one to replace.
 fn destination(folder: &Path, role: DatRole) -> Result<PathBuf> {
-    Ok(role.find_in(folder)?.unwrap_or_else(|| folder.join(role.file_name())))
+    let found = if folder.exists() { role.find_in(folder)? } else { None };
+    Ok(found.unwrap_or_else(|| folder.join(role.file_name())))
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use acreplay_content::{DatRole, Dats, Verification};
 use anyhow::Result;
 
-use crate::{Verdict, print};
+use crate::{Verdict, print, progress};
 
 /// Decode every record of the DAT files to its exact length
 ///
@@ -34,7 +34,7 @@ pub(crate) fn run(args: &Args) -> Result<Verdict> {
         let (folder, name) = (args.dats.display(), DatRole::Cell.file_name());
         print::warning(format!("{folder} has no {name}, so it gives no terrain or dungeons"));
     }
-    let bar = print::progress("Decoding records", 0);
+    let bar = progress::bar("Decoding records", 0);
     let report = dats.verify(args.failures, move |done, total| {
         if done % 256 == 1 {
             bar.set_length(total);

@@ -1,7 +1,6 @@
 //! `acreplay export`
 
 use std::fmt;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use acreplay_db::Source;
@@ -11,9 +10,9 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::builder::PossibleValuesParser;
 use serde::Serialize;
 
-use crate::output::{Output, ensure_not_input};
+use crate::output::{Output, cannot_write, ensure_not_input};
 use crate::replay::Flags;
-use crate::{Verdict, print};
+use crate::{Verdict, print, progress};
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -65,7 +64,15 @@ pub(crate) struct Args {
 #[derive(Serialize)]
 struct Report {
     format: Format,
+    #[serde(flatten)]
+    export: Export,
+}
+
+#[derive(Serialize)]
+struct Export {
     files: Vec<Written>,
+    /// A sentence for each damaged chunk.
+    left_out: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -100,30 +107,33 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     let format = args.format.or(Format::of(&args.output));
     let format = format.context("give --format, or a name that ends in .json, .csv or .pcapng")?;
     ensure!(format == Format::Csv || args.table.is_empty(), "--table is for --format csv");
-    let files = match format {
+    let export = match format {
         Format::Chrome => chrome(args),
         Format::Csv => csv(args),
         Format::Pcapng => pcapng(args),
     }?;
-    let report = Report { format, files };
+    let report = Report { format, export };
+    for damage in &report.export.left_out {
+        print::warning(format!("{}: {damage}; the export goes without it", args.session.display()));
+    }
     if args.json { print::json(&report) } else { print::text(&report) }?;
     Ok(Verdict::Fine)
 }
 
-fn chrome(args: &Args) -> Result<Vec<Written>> {
+fn chrome(args: &Args) -> Result<Export> {
     let selection = args.select(&[Table::EVENTS])?;
     let frames = selection.session().facts()?.frames();
-    let bar = print::progress("Exporting", selection.range.as_ref().map_or(frames, |it| it.end.0));
-    args.write(std::slice::from_ref(&args.output), |_, sink| {
+    let bar = progress::bar("Exporting", selection.range.as_ref().map_or(frames, |it| it.end.0));
+    args.write(&selection, std::slice::from_ref(&args.output), |_, sink| {
         let counts = acreplay_traces::write_chrome(&selection, sink, |done| bar.set_position(done));
         counts.map(Holds::Trace)
     })
 }
 
-fn pcapng(args: &Args) -> Result<Vec<Written>> {
+fn pcapng(args: &Args) -> Result<Export> {
     ensure!(args.kind.is_empty(), "--kind selects events, and a capture has none");
     let selection = args.select(&[])?;
-    let files = args.write(std::slice::from_ref(&args.output), |_, sink| {
+    let files = args.write(&selection, std::slice::from_ref(&args.output), |_, sink| {
         acreplay_traces::write_pcapng(&selection, sink).map(|packets| Holds::Capture { packets })
     })?;
     if selection.session().facts()?.source == Source::Scenario {
@@ -135,7 +145,7 @@ fn pcapng(args: &Args) -> Result<Vec<Written>> {
     Ok(files)
 }
 
-fn csv(args: &Args) -> Result<Vec<Written>> {
+fn csv(args: &Args) -> Result<Export> {
     let is_file = Format::of(&args.output) == Some(Format::Csv);
     let is_named = |it: &Table| args.table.iter().any(|name| name.eq_ignore_ascii_case(it.name()));
     let tables: Vec<Table> = match (args.table.is_empty(), is_file) {
@@ -150,28 +160,20 @@ fn csv(args: &Args) -> Result<Vec<Written>> {
         _ => bail!("a .csv file holds one table; for several, give -o a folder"),
     };
     let selection = args.select(&tables)?;
-    let is_new_folder = !is_file && !args.output.is_dir();
-    if is_new_folder {
-        let failure = || format!("cannot make the folder {}", args.output.display());
-        fs::create_dir(&args.output).with_context(failure)?;
-    }
-    let files = args.write(&paths, |number, sink| {
+    ensure!(is_file || !args.output.is_file(), "{} is a file, not a folder", args.output.display());
+    args.write(&selection, &paths, |number, sink| {
         let rows = acreplay_traces::write_csv(&selection, tables[number], sink)?;
         Ok(Holds::Table { table: tables[number].name(), rows })
-    });
-    if files.is_err() && is_new_folder {
-        // The failure to write is the one to report.
-        let _ = fs::remove_dir(&args.output);
-    }
-    files
+    })
 }
 
 impl Args {
     fn select(&self, tables: &[Table]) -> Result<Selection> {
+        let session = progress::reading("Exporting", &self.session)?.skipping_damage();
         let mut selection = match &self.range {
-            None => super::open_for(tables, &self.session, &self.replay)?,
+            None => super::open_for(tables, session, &self.replay)?,
             Some(range) => {
-                let replayer = self.replay.open(&self.session)?;
+                let replayer = self.replay.replayer(session)?;
                 let range = replayer.frames_in(range)?;
                 let mut selection = Selection::from(replayer);
                 selection.range = Some(range);
@@ -185,31 +187,37 @@ impl Args {
     /// The files appear once all of them are written.
     fn write(
         &self,
+        selection: &Selection,
         paths: &[PathBuf],
         mut fill: impl FnMut(usize, &mut Sink) -> acreplay_traces::Result<Holds>,
-    ) -> Result<Vec<Written>> {
+    ) -> Result<Export> {
         let reserve = |path: &PathBuf| {
             ensure_not_input(path, &self.session)?;
-            Output::new(path, self.force)
+            let in_folder = *path != self.output;
+            if in_folder {
+                Output::making_folders(path, self.force)
+            } else {
+                Output::new(path, self.force)
+            }
         };
         let outputs = paths.iter().map(reserve).collect::<Result<Vec<_>>>()?;
         let mut files = Vec::new();
         for (number, (output, path)) in outputs.iter().zip(paths).enumerate() {
-            let failure = || format!("cannot write {}", path.display());
+            let failure = || cannot_write(path);
             let mut sink = Sink::create(output.draft()).with_context(failure)?;
             let holds = fill(number, &mut sink).with_context(failure)?;
             sink.finish().with_context(failure)?;
             let (file, bytes) = (path.display().to_string(), output.draft().metadata()?.len());
             files.push(Written { file, bytes, holds });
         }
-        outputs.into_iter().try_for_each(Output::commit)?;
-        Ok(files)
+        Output::commit_all(&outputs)?;
+        Ok(Export { files, left_out: selection.session().skipped() })
     }
 }
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for Written { file, bytes, holds } in &self.files {
+        for Written { file, bytes, holds } in &self.export.files {
             write!(f, "Wrote {file} ({}): ", indicatif::HumanBytes(*bytes))?;
             match holds {
                 Holds::Trace(TraceCounts { slices, counters, flows, .. }) => writeln!(

@@ -4,8 +4,6 @@ mod export;
 mod sql;
 mod why;
 
-use std::path::Path;
-
 use acreplay_db::{Run, RunSource, Session, Source};
 use acreplay_replayer::ContentOrigin;
 use acreplay_traces::{Selection, Table};
@@ -32,11 +30,10 @@ impl Command {
 }
 
 /// Asks for the session's content only if one of the tables comes from a replay.
-fn open_for(tables: &[Table], session: &Path, flags: &Flags) -> Result<Selection> {
+fn open_for(tables: &[Table], session: Session, flags: &Flags) -> Result<Selection> {
     if tables.iter().any(|table| table.needs_replay()) {
-        return Ok(flags.open(session)?.into());
+        return Ok(flags.replayer(session)?.into());
     }
-    let session = Session::open(session)?;
     if tables.iter().any(|table| table.is_of_runs()) {
         let (runs, sky_only) = (session.runs()?, ContentOrigin::BuiltInSky);
         let without_dats =

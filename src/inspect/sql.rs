@@ -7,7 +7,7 @@ use acreplay_traces::{Query, Table};
 use anyhow::Result;
 
 use crate::replay::Flags;
-use crate::{Verdict, print};
+use crate::{Verdict, print, progress};
 
 /// Ask a session anything in read-only SQL
 #[derive(clap::Args)]
@@ -43,7 +43,8 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         return Ok(Verdict::Fine);
     };
     let query = Query::new(query)?;
-    let selection = super::open_for(query.tables(), session, &args.replay)?;
+    let selection =
+        super::open_for(query.tables(), progress::reading("Reading", session)?, &args.replay)?;
     let answer = query.run(&selection, Duration::from_secs(args.timeout))?;
     match (args.json, args.csv) {
         (true, _) => print::json(&answer),

@@ -11,7 +11,7 @@ use acreplay_sim::{Event, EventId, FrameNumber, Simulation};
 use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
 
-use self::pixel::{Pixel, Point, View};
+use self::pixel::{Pixel, Point, Viewer};
 use crate::replay::Flags;
 use crate::{Verdict, print};
 
@@ -43,7 +43,7 @@ pub(crate) struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    view: View,
+    viewer: Viewer,
     #[command(flatten)]
     replay: Flags,
 }
@@ -88,7 +88,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     let (mut past, mut pixel) = (Past { replay: replayer.start(), events: Vec::new() }, None);
     let mut explanation = if let Some(point) = args.pixel {
         let simulation = past.at(frame)?;
-        let seen = pixel.insert(args.view.look(&replayer, &simulation, point)?);
+        let seen = pixel.insert(args.viewer.look(&replayer, &simulation, point)?);
         let mut explanation = why::sight(&simulation, &past.events[..], seen.sight());
         explanation.summary = format!("{seen} shows {}", explanation.summary);
         explanation

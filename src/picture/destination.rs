@@ -1,6 +1,6 @@
 //! Where pictures go: PNG files, a contact sheet, an animated PNG or a video.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
@@ -9,7 +9,7 @@ use acreplay_sim::FrameNumber;
 use anyhow::{Context, Result, bail};
 
 use super::video::Video;
-use crate::output::Output;
+use crate::output::{Output, cannot_write, put_in_place};
 
 /// A clip shows each picture for at most this many frames, so a sparse range is a time-lapse.
 const LONGEST_HOLD: u64 = 6;
@@ -49,6 +49,7 @@ pub(super) struct Reservation {
     files: Vec<PathBuf>,
     /// `None` for numbered PNGs.
     format: Option<Format>,
+    force: bool,
 }
 
 /// Nothing appears until [`Destination::finish`].
@@ -72,7 +73,7 @@ enum Kind {
 impl Reservation {
     pub(super) fn one_file(path: &Path, format: Format, force: bool) -> Result<Self> {
         let output = Output::new(path, force)?;
-        Ok(Self { output, files: vec![path.to_owned()], format: Some(format) })
+        Ok(Self { output, files: vec![path.to_owned()], format: Some(format), force })
     }
 
     /// `shot.png` gives `shot-000120.png` for frame 120, and a folder `frame-000120.png` in it.
@@ -92,7 +93,7 @@ impl Reservation {
         let in_the_way = files.iter().find(|file| file.is_dir() || (file.exists() && !force));
         let first = files.first().filter(|_| !is_folder || path.exists());
         let output = Output::new(in_the_way.or(first).map_or(path, PathBuf::as_path), force)?;
-        Ok(Self { output, files, format: None })
+        Ok(Self { output, files, format: None, force })
     }
 
     /// `metadata` describes the whole series.
@@ -119,9 +120,13 @@ impl Reservation {
                     )
                 })?)
             }
-            Some(Format::Apng) => {
-                Kind::Animation(Animation::new(create(draft)?, size, count, hold, metadata)?)
-            }
+            Some(Format::Apng) => Kind::Animation(Animation::new(
+                BufWriter::new(File::create(draft)?),
+                size,
+                count,
+                hold,
+                metadata,
+            )?),
             Some(Format::Mp4) => Kind::Video(Video::start(draft, size, hold, metadata)?),
         };
         Ok(Destination { kind, place: self })
@@ -150,19 +155,19 @@ impl Destination {
 
     /// Returns the files written.
     pub(super) fn finish(self, metadata: Metadata) -> Result<Vec<PathBuf>> {
+        let failure = || cannot_write(self.place.output.draft());
         match self.kind {
             Kind::Single => {}
             Kind::Numbered { .. } => {
-                for (number, file) in self.place.files.iter().enumerate() {
-                    (file.parent().map_or(Ok(()), fs::create_dir_all))
-                        .and_then(|()| fs::rename(numbered_draft(&self.place.output, number), file))
-                        .with_context(|| format!("cannot write {}", file.display()))?;
-                }
+                let drafts = (0..).map(|number| numbered_draft(&self.place.output, number));
+                let moves = drafts.zip(self.place.files.iter().map(PathBuf::as_path));
+                put_in_place(&moves.collect::<Vec<_>>(), self.place.force)?;
                 return Ok(self.place.files);
             }
-            Kind::Sheet(sheet) => write_png(self.place.output.draft(), sheet.pixels(), metadata)?,
-            Kind::Animation(animation) => animation.finish()?,
-            Kind::Video(video) => video.finish()?,
+            Kind::Sheet(sheet) => write_png(self.place.output.draft(), sheet.pixels(), metadata)
+                .with_context(failure)?,
+            Kind::Animation(animation) => animation.finish().with_context(failure)?,
+            Kind::Video(video) => video.finish().with_context(failure)?,
         }
         self.place.output.commit()?;
         Ok(self.place.files)
@@ -173,14 +178,8 @@ fn numbered_draft(output: &Output, number: usize) -> PathBuf {
     output.draft().with_file_name(number.to_string())
 }
 
-fn create(path: &Path) -> Result<BufWriter<File>> {
-    Ok(BufWriter::new(
-        File::create(path).with_context(|| format!("cannot write {}", path.display()))?,
-    ))
-}
-
 pub(super) fn write_png(path: &Path, pixels: &Pixels, metadata: Metadata) -> Result<()> {
-    let mut file = create(path)?;
+    let mut file = BufWriter::new(File::create(path)?);
     pixels.write_png(&mut file, metadata)?;
     Ok(file.flush()?)
 }

@@ -10,7 +10,7 @@ use acreplay_sim::FrameNumber;
 use anyhow::{Result, ensure};
 use serde::Serialize;
 
-use crate::print;
+use crate::{print, progress};
 
 /// Pictures that are drawn and not yet in the session.
 pub(super) struct Keeping {
@@ -41,7 +41,7 @@ impl Keeping {
         );
         let mut pictures = replayer.session().add_pictures()?;
         let mut studio = Studio::new(replayer, backend)?;
-        let bar = print::progress("Saving", count as u64);
+        let bar = progress::bar("Saving", count as u64);
         for shot in bar.wrap_iter(frames.iter().map(|frame| Shot::new(*frame, options))) {
             pictures.add(&shot.to_string(), &studio.take(shot)?.to_png()?)?;
         }

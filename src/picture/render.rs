@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use acreplay_render::{Backend, Camera, Options, Picture, Profile, Renderer, Size};
+use acreplay_render::{Backend, Options, Picture, Renderer, Size};
 use acreplay_replayer::{ContentOrigin, Moment, MomentRange, Replayer};
 use acreplay_sim::{FrameNumber, Scene, Simulation};
 use anyhow::{Context, Result, ensure};
@@ -11,9 +11,10 @@ use anyhow::{Context, Result, ensure};
 use super::destination::{Format, Reservation, write_png};
 use super::keep::Keeping;
 use super::report::{FrameTimes, Report, Tally, milliseconds};
-use crate::output::{Output, ensure_not_input};
+use crate::flags::View;
+use crate::output::{Output, cannot_write, ensure_not_input};
 use crate::replay::Flags;
-use crate::{Verdict, print};
+use crate::{Verdict, print, progress};
 
 const MOST_PICTURES: u64 = 100_000;
 const SHEET_TILES: u64 = 16;
@@ -44,18 +45,11 @@ pub(crate) struct Args {
     /// The step through the range, in frames or as a time [default: 1; 16 tiles for a sheet]
     #[arg(long, conflicts_with = "at", value_name = "STEP", value_parser = step)]
     every: Option<u64>,
-    /// What to write [default: by the extension]
+    /// What to write [default: by the extension]. A sheet's tiles are 480x270 without --size
     #[arg(long, ignore_case = true, requires = "output")]
     format: Option<Format>,
-    /// In pixels [default: 1280x720; 480x270 for a sheet's tiles]
-    #[arg(long, value_name = "WxH")]
-    size: Option<Size>,
-    /// The retail rules, or those with multisampling, per-pixel light, shadows and moving water
-    #[arg(long, value_name = "faithful|enhanced", default_value_t)]
-    profile: Profile,
-    /// follow, wide, ground, or [LANDBLOCK:]X,Y,Z,HEADING,PITCH[,FOV] in metres and degrees
-    #[arg(long, default_value_t, allow_hyphen_values = true)]
-    camera: Camera,
+    #[command(flatten)]
+    view: View,
     /// Also write a PNG coloured by what each pixel shows: sky, terrain, water, object or effect
     #[arg(long, conflicts_with = "range", requires = "output", value_name = "FILE")]
     ids: Option<PathBuf>,
@@ -99,20 +93,26 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
 
     let mut studio = Studio::new(args, &replayer, format)?;
     let mut replay = replayer.start();
-    let bar = print::progress("Rendering", frames.len() as u64);
+    let bar = progress::bar("Rendering", frames.len() as u64);
     let mut shot = studio.shoot(replay.run_to(frames[0])?)?;
     let first_picture_ms = milliseconds(started.elapsed());
-    let series = studio.metadata(describe(&frames), args.camera.to_string(), shot.content_hash);
-    let mut destination = place.open(&frames, studio.options.size, &series)?;
+    let series =
+        studio.metadata(describe(&frames), args.view.camera.to_string(), shot.content_hash);
+    let failure = || cannot_write(output);
+    let mut destination =
+        place.open(&frames, studio.options.size, &series).with_context(failure)?;
     for (number, &frame) in frames.iter().enumerate() {
         if number > 0 {
             shot = studio.shoot(replay.run_to(frame)?)?;
         }
         let metadata =
             studio.metadata(frame.to_string(), shot.camera.to_string(), shot.content_hash);
-        destination.push(&shot.pixels, &format!("{frame}  {}", frame.clock()), &metadata)?;
+        destination
+            .push(&shot.pixels, &format!("{frame}  {}", frame.clock()), &metadata)
+            .with_context(failure)?;
         if let Some((output, ids)) = ids_output.as_ref().zip(shot.ids.as_ref()) {
-            write_png(output.draft(), &ids.false_color(), &metadata)?;
+            write_png(output.draft(), &ids.false_color(), &metadata)
+                .with_context(|| cannot_write(output.draft()))?;
         }
         bar.inc(1);
     }
@@ -127,7 +127,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         saved,
         format,
         size: studio.options.size.to_string(),
-        profile: args.profile.to_string(),
+        profile: args.view.profile.to_string(),
         adapter: studio.renderer.adapter().to_owned(),
         content: replayer.content_origin().label(),
         content_caveat: replayer.content_origin().caveat(),
@@ -155,10 +155,9 @@ fn only_save(args: &Args) -> Result<Verdict> {
 
 impl Args {
     fn options(&self, format: Format) -> Options {
-        let mut options = Options::default();
+        let mut options = self.view.options();
         let tile = SHEET_TILE.filter(|_| format == Format::Sheet);
-        options.size = self.size.or(tile).unwrap_or_default();
-        (options.profile, options.camera) = (self.profile, self.camera);
+        options.size = self.view.size.or(tile).unwrap_or_default();
         options.ids = self.ids.is_some();
         options
     }

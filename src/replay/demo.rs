@@ -7,6 +7,7 @@ use anyhow::Result;
 
 use super::replay::replay_and_report;
 use super::{Flags, record_scenario};
+use crate::interrupt::Scratch;
 use crate::output::Output;
 use crate::{Verdict, workbench};
 
@@ -37,13 +38,13 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     let session = match &args.output {
         Some(path) => path.clone(),
         None => {
-            scratch = tempfile::tempdir()?;
+            scratch = Scratch::temporary()?;
             scratch.path().join("storm.acr")
         }
     };
     let output = Output::new(&session, args.force)?;
     record_scenario(&Scenario::parse("storm.scenario.toml", STORM)?, output.draft(), &args.replay)?;
-    output.commit_session()?;
+    output.commit()?;
     let replayer = args.replay.open(&session)?;
     if args.headless || args.json || !workbench::has_terminal() {
         return replay_and_report(&replayer, None, args.json);

@@ -8,7 +8,7 @@ use acreplay_replayer::{Choices, ContentChoice, Moment, Replayer};
 use acreplay_sim::{Rules, TimeOverride};
 use anyhow::{Context, Result};
 
-use crate::print;
+use crate::{print, progress};
 
 #[derive(clap::Args, Clone)]
 #[command(
@@ -71,9 +71,14 @@ impl Flags {
         choices
     }
 
-    /// Opens a session for replay, and says on stderr what its content lacks.
+    /// Opens a session for replay, with a progress bar.
     pub(crate) fn open(&self, session: &Path) -> Result<Replayer> {
-        let replayer = Replayer::new(Session::open(session)?, &self.choices())?;
+        self.replayer(progress::reading("Replaying", session)?)
+    }
+
+    /// Says on stderr what the session's content lacks.
+    pub(crate) fn replayer(&self, session: Session) -> Result<Replayer> {
+        let replayer = Replayer::new(session, &self.choices())?;
         if let Some(caveat) = replayer.content_origin().caveat() {
             print::note(caveat);
         }

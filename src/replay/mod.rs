@@ -18,7 +18,7 @@ use acreplay_replayer::{Choices, Replayer, Report, RunOptions};
 use anyhow::Result;
 
 pub(crate) use self::flags::Flags;
-use crate::{Verdict, print};
+use crate::{Verdict, progress};
 
 /// What a stored run is called unless the user names it.
 const RUN_NAME: &str = "modelled";
@@ -62,6 +62,6 @@ pub(crate) fn record_scenario(
 }
 
 fn run_with_bar(replayer: &Replayer, options: &RunOptions) -> Result<Report> {
-    let bar = print::progress("Replaying", replayer.frames());
+    let bar = progress::bar("Replaying", replayer.frames());
     Ok(replayer.run(options, |done| bar.set_position(done))?)
 }

@@ -8,7 +8,7 @@ use indicatif::HumanBytes;
 use serde::Serialize;
 
 use super::{Flags, RUN_NAME, run_with_bar};
-use crate::{Verdict, print};
+use crate::{Verdict, print, progress};
 
 /// Embed the game data that a session uses, so that it replays without DATs
 #[derive(clap::Args)]
@@ -38,7 +38,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     ensure!(given, "pack needs the game data: pass --dats DIR, or set ACREPLAY_DATS");
     let replayer = args.replay.open(&args.session)?;
     let packed = {
-        let bar = print::progress("Packing", replayer.frames());
+        let bar = progress::bar("Packing", replayer.frames());
         replayer.pack(|done| bar.set_position(done))?
     };
     for damage in &packed.unreadable {

@@ -3,7 +3,6 @@
 use std::ffi::OsString;
 use std::net::SocketAddr;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use acreplay_db::Session;
@@ -22,7 +21,7 @@ use crate::capture::address;
 use crate::capture::client::{Launch, Pins};
 use crate::output::{Output, ensure_not_input};
 use crate::replay::{Flags, store_run};
-use crate::{Verdict, print};
+use crate::{Verdict, interrupt, print, progress};
 
 /// Play a session to a real client, as if from a live server
 #[derive(clap::Args)]
@@ -134,8 +133,6 @@ impl Args {
     }
 }
 
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
-
 pub(super) fn run(args: &Args) -> Result<Verdict> {
     let replayer = Replayer::new(Session::open(&args.session)?, &args.replay.choices())?;
     args.output.iter().try_for_each(|path| ensure_not_input(path, &args.session))?;
@@ -148,10 +145,9 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     let (address, frames, observer) = (server.address(), playlist.frames(), Observer::new());
     let probes = (args.probe.map(|address| observer.listen(address)).transpose())
         .context("cannot listen for probes")?;
-    ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed))?;
 
     let mut driver = Driver::new(server, &observer);
-    driver.interrupted = Some(&INTERRUPTED);
+    driver.interrupted = Some(interrupt::defer()?);
     let source = replayer.session().facts()?.source;
     driver.tape = output.as_ref().map(|it| Tape::create(it.draft(), source)).transpose()?;
     print::note(format!("listening on {address}"));
@@ -162,7 +158,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     }
     if !args.quiet {
         let style = ProgressStyle::with_template("{msg}  {wide_bar}")?;
-        driver.status = print::progress("", frames.end.0).with_style(style);
+        driver.status = progress::bar("", frames.end.0).with_style(style);
     }
 
     let settings = replayer.settings();
@@ -189,7 +185,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
             (Some(settings.pin_time), Some(settings.pin_day_group));
         store_run(output.draft(), &choices)?;
         observer.store(&Session::open(output.draft())?, launch.observed_run())?;
-        output.commit_session()?;
+        output.commit()?;
         saved = args.output.as_ref().map(|path| path.display().to_string());
     }
 

@@ -113,7 +113,7 @@ impl<'a> Driver<'a> {
         };
         // A script that steers has no status line to watch.
         if shown.replace((stage, frame)) != Some((stage, frame)) && stage == Stage::Paused {
-            self.status.suspend(|| print::note(format!("paused on frame {frame}")));
+            print::note(format!("paused on frame {frame}"));
         }
         // On every turn, because the bar leaves out a change that comes soon after another.
         let at = frame.clock();

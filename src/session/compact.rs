@@ -8,7 +8,7 @@ use indicatif::HumanBytes;
 use serde::Serialize;
 
 use crate::replay::{Flags, store_run};
-use crate::{Verdict, print};
+use crate::{Verdict, print, progress};
 
 /// Finish a crashed recording, and shrink a session
 #[derive(clap::Args)]
@@ -44,7 +44,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     // A recorder that was killed had not yet stored one. An import without one was asked for.
     let needs_run = facts.source == Source::Live && !is_modelled && !args.no_run;
     drop(session);
-    let bar = print::progress("compacting", facts.datagrams);
+    let bar = progress::bar("Compacting", facts.datagrams);
     acreplay_db::compact(path, |done| bar.set_position(done))?;
     drop(bar);
     if facts.outcome.is_none() {

@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use acreplay_db::{ErrorKind, Session, Verification};
+use acreplay_db::{ErrorKind, Verification};
 use anyhow::Result;
 use serde::Serialize;
 
-use crate::{Verdict, print};
+use crate::{Verdict, print, progress};
 
-/// Check every byte of a session; exit 1 if any part is damaged
+/// Check a session's structure, checksums and totals; exit 1 if any part is damaged
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  acreplay verify storm.acr")]
 pub(crate) struct Args {
@@ -27,7 +27,7 @@ struct Report<'a> {
 }
 
 pub(super) fn run(args: &Args) -> Result<Verdict> {
-    let found = match Session::open(&args.session).and_then(|session| session.verify()) {
+    let found = match progress::reading("Verifying", &args.session).and_then(|it| it.verify()) {
         // Damage that keeps the file from opening is a finding like any other.
         Err(error) if matches!(error.kind, ErrorKind::Damaged { .. }) => {
             let mut found = Verification::default();

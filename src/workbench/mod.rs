@@ -8,7 +8,7 @@ use acreplay_replayer::Replayer;
 use acreplay_tui::{Options, Workbench};
 use anyhow::Result;
 
-use crate::Verdict;
+use crate::{Verdict, progress};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -31,6 +31,7 @@ pub(crate) fn has_terminal() -> bool {
 
 /// Shows a session until the user quits.
 pub(crate) fn open(replayer: Replayer, options: Options) -> Result<Verdict> {
+    progress::clear();
     Workbench::new(replayer, options)?.run()?;
     Ok(Verdict::Fine)
 }

@@ -169,6 +169,7 @@ fn ctrl_c_finishes_the_session_with_a_modelled_and_an_observed_run() {
 
     assert_eq!((stored(&sandbox), sandbox.path("").read_dir().unwrap().count()), (4, 1));
     assert_no_secrets(&sandbox);
+    sandbox.ok(&["verify", "s.acr"]);
     assert_eq!(sandbox.json(&["replay", "s.acr"])["stored_run"], "matches");
     assert_eq!(sandbox.json(&["stats", "s.acr"])["hooks"], json!({"GameSky::Draw": 60, "A::b": 1}));
 }

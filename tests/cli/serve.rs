@@ -103,6 +103,7 @@ fn a_client_that_drops_packets_gets_them_again_and_its_run_is_recorded() {
     assert!(report["resent"].as_u64().unwrap() >= 5, "{report}");
     assert_eq!((&report["client_exit_code"], &report["hooks"][HOOK]), (&json!(0), &json!(12)));
 
+    sandbox.ok(&["verify", "seen.acr"]);
     let stats = sandbox.json(&["stats", "seen.acr", "--run", "observed"]);
     assert_eq!((&stats["source"], &stats["hooks"][HOOK]), (&json!("observed"), &json!(12)));
     let replay = sandbox.json(&["replay", "seen.acr"]);

@@ -16,4 +16,5 @@ mod workbench;
 
 pub use error::Error;
 pub use painter::Graphics;
+pub use terminal::release_terminal;
 pub use workbench::{Options, Workbench};

@@ -1,6 +1,7 @@
 //! The loop on a real terminal, which is left as it was found.
 
 use std::io::{self, stdout};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use crossterm::event::{self, DisableMouseCapture, EnableMouseCapture};
@@ -13,12 +14,16 @@ use crate::{Error, Workbench};
 /// How long a flood of events, such as a drag, may hold the next screen back.
 const GATHER: Duration = Duration::from_millis(30);
 
+/// On Windows, raw mode may also be another program's doing.
+static ENTERED: AtomicBool = AtomicBool::new(false);
+
 pub(crate) struct Screen(DefaultTerminal);
 
 impl Screen {
     pub(crate) fn enter() -> io::Result<Self> {
         // Its panic hook leaves raw mode and the alternate screen before the message is printed.
         let screen = Self(ratatui::try_init()?);
+        ENTERED.store(true, Ordering::Relaxed);
         let hook = std::panic::take_hook();
         std::panic::set_hook(Box::new(move |panic| {
             release_mouse_and_cursor();
@@ -31,11 +36,17 @@ impl Screen {
 
 impl Drop for Screen {
     fn drop(&mut self) {
-        // Leaving the alternate screen a second time would move the prompt over the panic's message.
-        if crossterm::terminal::is_raw_mode_enabled().unwrap_or(true) {
-            release_mouse_and_cursor();
-            let _ = ratatui::try_restore();
-        }
+        release_terminal();
+    }
+}
+
+/// Puts the terminal back as it was, if a workbench has it.
+pub fn release_terminal() {
+    // Leaving the alternate screen a second time would move the prompt over a panic's message.
+    if ENTERED.load(Ordering::Relaxed) && crossterm::terminal::is_raw_mode_enabled().unwrap_or(true)
+    {
+        release_mouse_and_cursor();
+        let _ = ratatui::try_restore();
     }
 }
 

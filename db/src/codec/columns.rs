@@ -182,6 +182,11 @@ impl ColumnReader {
         self.flag(column)?.then(|| read(self, column)).transpose()
     }
 
+    /// How many different texts a column has given so far.
+    pub(crate) fn names(&self, column: usize) -> usize {
+        self.columns.get(column).map_or(0, |column| column.names.len())
+    }
+
     /// The text, and its number from 0.
     pub(crate) fn name(&mut self, column: usize) -> Decoded<(usize, Arc<str>)> {
         let number = match self.number(column)?.checked_sub(1) {

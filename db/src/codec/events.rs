@@ -101,20 +101,32 @@ impl Codec for Events {
         let (id, frame) = (from.delta(ID)?, from.delta(FRAME)?);
         let distance = from.optional(CAUSE, ColumnReader::signed)?;
         let (number, text) = from.name(SHAPE)?;
+        let is_new = number == self.shapes.len();
         let shape = self.shape(number, &text);
-        let mut details = String::from("{");
+        let invalid = |error: serde_json::Error| format!("details of event {id}: {error}");
+        let mut details = String::with_capacity(32 * shape.keys.len() + 2);
+        details.push('{');
         for (key, column) in &shape.keys {
-            let comma = if details.len() > 1 { "," } else { "" };
-            let _ = match from.optional(*column, ColumnReader::delta)? {
-                Some(whole) => write!(details, "{comma}{key}:{whole}"),
-                None => write!(details, "{comma}{key}:{}", from.name(*column)?.1),
-            };
+            if is_new {
+                serde_json::from_str::<String>(key).map_err(invalid)?;
+            }
+            details.extend([if details.len() > 1 { "," } else { "" }, key, ":"]);
+            if let Some(whole) = from.optional(*column, ColumnReader::delta)? {
+                let _ = write!(details, "{whole}");
+            } else {
+                // Each text is checked when it first comes, which is far less often than it is used.
+                let known = from.names(*column);
+                let (number, value) = from.name(*column)?;
+                if number == known {
+                    serde_json::from_str::<&RawValue>(&value).map_err(invalid)?;
+                }
+                details.push_str(&value);
+            }
             if details.len() > MAX_TEXT {
                 return Err(format!("event {id} has details of over {MAX_TEXT} bytes"));
             }
         }
         details.push('}');
-        Members::parse(&details).map_err(|error| format!("details of event {id}: {error}"))?;
         let cause = distance.map(|distance| id.wrapping_sub(distance.cast_unsigned()));
         Ok(Event { id, frame, cause, kind: shape.kind.clone(), details })
     }

@@ -68,8 +68,8 @@ fn a_long_recording_is_cut_into_chunks() {
     let sizes = "SELECT count(*), max(size) FROM chunks";
     let (chunks, largest): (u32, u32) =
         place.sql().query_row(sizes, [], |row| row.try_into()).unwrap();
-    assert_eq!(chunks, 3);
-    assert!(largest < (1 << 20) + 70_000);
+    assert_eq!(chunks, 40 / 4);
+    assert!(largest < (256 << 10) + 70_000);
     assert_eq!(all(place.open().datagrams()), written);
 }
 

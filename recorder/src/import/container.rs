@@ -15,6 +15,8 @@ use super::holtburger;
 const READ_SIZE: u64 = 128 << 10;
 /// Far above any frame. A record that claims more is damage.
 const LARGEST_RECORD: usize = 16 << 20;
+/// Game traffic packs to a quarter. gzip can reach a thousandth, but only on a bomb.
+const MOST_EXPANSION: u64 = 500;
 const MOST_INTERFACES: usize = 65_536;
 const GZIP_MAGIC: &[u8] = &[0x1F, 0x8B];
 const PCAPNG_MAGIC: &[u8] = &[0x0A, 0x0D, 0x0D, 0x0A];
@@ -154,8 +156,8 @@ impl Container {
                     if self.refill() {
                         continue;
                     }
-                    match self.read_error.take() {
-                        Some(error) => self.tear_here(&format!("reading failed: {error}")),
+                    match self.read_error.as_ref().map(|error| format!("reading failed: {error}")) {
+                        Some(cause) => self.tear_here(&cause),
                         None if self.buffer.is_empty() => break,
                         None => self.tear_here("it ends inside a record"),
                     }
@@ -171,6 +173,13 @@ impl Container {
         self.buffer.drain(..self.used);
         self.before += std::mem::take(&mut self.used) as u64;
         let had = self.buffer.len();
+        let (unpacked, packed) = (self.before + had as u64, self.bytes_read());
+        if unpacked > packed * MOST_EXPANSION + LARGEST_RECORD as u64 {
+            let cause = format!(
+                "it unpacks to over {MOST_EXPANSION} times its size; if it is sound, unpack it first"
+            );
+            self.read_error = Some(io::Error::other(cause));
+        }
         if self.read_error.is_none() {
             let mut limited = self.source.reader().take(READ_SIZE);
             self.read_error = limited.read_to_end(&mut self.buffer).err();
@@ -179,12 +188,14 @@ impl Container {
     }
 
     fn tear_here(&mut self, cause: &str) {
-        let beyond = io::copy(self.source.reader(), &mut io::sink()).unwrap_or(0);
-        self.tear = Some(Tear {
-            offset: self.before + self.used as u64,
-            lost_bytes: (self.buffer.len() - self.used) as u64 + beyond,
-            cause: cause.to_owned(),
-        });
+        let offset = self.before + self.used as u64;
+        // Only to count what is lost.
+        self.used = self.buffer.len();
+        while self.refill() {
+            self.used = self.buffer.len();
+        }
+        self.tear =
+            Some(Tear { offset, lost_bytes: self.before - offset, cause: cause.to_owned() });
     }
 }
 

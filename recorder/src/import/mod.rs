@@ -5,22 +5,22 @@ mod container;
 mod files;
 mod holtburger;
 mod network;
+mod relay;
 mod report;
 mod sift;
 mod timeline;
 
 use std::path::Path;
 
-use acreplay_db::{NewSession, SessionWriter, Source};
-
 use self::clients::Clients;
 pub use self::clients::{ClientAddress, ClientSeen};
 use self::files::Files;
 pub use self::network::Contents;
+use self::relay::Relay;
 pub use self::report::{ImportError, ImportReport};
 use self::sift::Sifter;
 use self::timeline::{Timeline, Twins};
-use crate::recorder::{Recorder, traffic_warnings};
+use crate::recorder::traffic_warnings;
 
 /// Progress is reported once in this many UDP datagrams.
 const PROGRESS_STEP: u64 = 4096;
@@ -45,44 +45,42 @@ pub fn import(
     let (mut sifter, mut clients) = (Sifter::default(), Clients::new(&options.clients));
     let (mut twins, mut timeline) = (Twins::default(), Timeline::default());
     let (mut read, mut captured_twice) = (0, 0);
-    let mut recorder = None;
-    while let Some((route, captured)) = sifter.next(|| {
-        read += 1;
-        if read % PROGRESS_STEP == 0 {
-            progress(files.bytes_read());
-        }
-        files.next()
-    }) {
-        files.files[captured.file].contents.game_datagrams += 1;
-        if !clients.admit(route, &captured.bytes) {
-            continue;
-        }
-        if !twins.is_first(captured.time, route, &captured.bytes) {
-            captured_twice += 1;
-            continue;
-        }
-        let recorder = match &mut recorder {
-            Some(recorder) => recorder,
-            None => {
-                let new = NewSession::new(Source::Capture, captured.time);
-                recorder.insert(Recorder::new(SessionWriter::create(session, &new)?))
+    let ledger = std::thread::scope(|scope| {
+        let mut relay = None;
+        while let Some((route, captured)) = sifter.next(|| {
+            read += 1;
+            if read % PROGRESS_STEP == 0 {
+                progress(files.bytes_read());
             }
-        };
-        recorder.record(timeline.place(captured.time, captured.file), route, &captured.bytes)?;
-    }
+            files.next()
+        }) {
+            files.files[captured.file].contents.game_datagrams += 1;
+            if !clients.admit(route, &captured.bytes) {
+                continue;
+            }
+            if !twins.is_first(captured.time, route, &captured.bytes) {
+                captured_twice += 1;
+                continue;
+            }
+            let relay = relay.get_or_insert_with(|| Relay::start(scope, session, captured.time));
+            if !relay.record(timeline.place(captured.time, captured.file), route, &captured.bytes) {
+                break;
+            }
+        }
+        relay.map(Relay::finish).transpose()
+    })?;
 
     let (files, seen) = (files.files, clients.seen());
-    let mut recorder = match recorder {
+    let ledger = match ledger {
         _ if clients.several => return Err(ImportError::SeveralClients(seen)),
-        Some(recorder) => recorder,
+        Some(ledger) => ledger,
         None if !seen.is_empty() => return Err(ImportError::NoSuchClient(seen)),
         None => return Err(ImportError::NoGameTraffic(files.iter().map(report::held).collect())),
     };
-    recorder.stop_waiting()?;
     let mut warnings = report::file_warnings(&files, &timeline);
-    warnings.extend(traffic_warnings(recorder.totals()));
+    warnings.extend(traffic_warnings(ledger.totals()));
     Ok(ImportReport {
-        totals: recorder.finish(&warnings)?,
+        totals: ledger.finish(&warnings)?,
         files: files.into_iter().map(|file| (file.path, file.contents)).collect(),
         clients: seen,
         duration: timeline.now(),

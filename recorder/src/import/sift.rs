@@ -25,7 +25,8 @@ struct Flow {
 
 #[derive(Default)]
 pub(super) struct Sifter {
-    waiting: VecDeque<Captured>,
+    /// Each with its client, if that was known when it came.
+    waiting: VecDeque<(Captured, Option<SocketAddr>)>,
     waiting_bytes: usize,
     flows: BTreeMap<(SocketAddr, SocketAddr), Flow>,
     clients: BTreeSet<SocketAddr>,
@@ -38,19 +39,22 @@ impl Sifter {
         mut source: impl FnMut() -> Option<Captured>,
     ) -> Option<(Route, Captured)> {
         loop {
-            while self.waiting.len() < LOOKAHEAD_DATAGRAMS
+            // With the first one's client known, nothing that follows can change the answer.
+            while self.waiting.front().is_none_or(|(_, client)| client.is_none())
+                && self.waiting.len() < LOOKAHEAD_DATAGRAMS
                 && self.waiting_bytes < LOOKAHEAD_BYTES
                 && let Some(captured) = source()
             {
-                if self.examine(&captured) {
+                let client = self.settled_client(&captured);
+                if client.is_some() || self.examine(&captured) {
                     self.waiting_bytes += captured.bytes.len();
-                    self.waiting.push_back(captured);
+                    self.waiting.push_back((captured, client));
                 }
             }
-            let captured = self.waiting.pop_front()?;
+            let (captured, client) = self.waiting.pop_front()?;
             self.waiting_bytes -= captured.bytes.len();
             let Captured { from, to, .. } = captured;
-            let route = match self.client_of(&captured) {
+            let route = match client.or_else(|| self.client_of(&captured)) {
                 Some(client) if client == from => {
                     Route { sender: Sender::Client, client, server: to }
                 }
@@ -59,6 +63,10 @@ impl Sifter {
             };
             return Some((route, captured));
         }
+    }
+
+    fn settled_client(&self, captured: &Captured) -> Option<SocketAddr> {
+        self.flows.get(&ends(captured))?.client
     }
 
     /// Learns from a datagram, and returns whether it may be the game's.
@@ -97,12 +105,12 @@ impl Sifter {
 
     fn client_of(&mut self, captured: &Captured) -> Option<SocketAddr> {
         let (from, to) = (captured.from, captured.to);
-        let known = [from, to].into_iter().find(|end| self.clients.contains(end));
+        let known = || [from, to].into_iter().find(|end| self.clients.contains(end));
         let Some(flow) = self.flows.get_mut(&ends(captured)) else {
-            return known.filter(|_| Packet::parse(&captured.bytes).is_ok());
+            return known().filter(|_| Packet::parse(&captured.bytes).is_ok());
         };
         let is_usual = |end: SocketAddr| USUAL_SERVER_PORTS.contains(&end.port());
-        flow.client = flow.client.or(known).or_else(|| match (is_usual(from), is_usual(to)) {
+        flow.client = flow.client.or_else(known).or_else(|| match (is_usual(from), is_usual(to)) {
             (true, false) => Some(to),
             (false, true) => Some(from),
             // One packet with nothing else in its favour is more likely chance.

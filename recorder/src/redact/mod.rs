@@ -43,6 +43,13 @@ impl Held {
     fn cost(&self) -> usize {
         self.datagram.bytes.len() + OVERHEAD * (1 + self.awaits.len())
     }
+
+    fn release(mut self) -> Redacted {
+        if self.edited && Packet::sign(&mut self.datagram.bytes, self.key).is_err() {
+            blank_malformed(&mut self.datagram.bytes);
+        }
+        self.datagram
+    }
 }
 
 /// With the fragment count, so that fragments which disagree never join.
@@ -52,7 +59,7 @@ type MessageKey = (Route, MessageId, u16);
 type Copies = BTreeMap<u16, Vec<Place>>;
 
 struct Place {
-    /// Counted from the first datagram ever pushed.
+    /// Counted from the first datagram ever held.
     datagram: u64,
     range: Range<usize>,
 }
@@ -61,6 +68,8 @@ struct Place {
 pub(crate) struct Redactor {
     live: bool,
     now: Micros,
+    /// Safe, and with nothing held ahead of them. Nearly every datagram goes this way.
+    ready: VecDeque<Redacted>,
     /// By number.
     held: BTreeMap<u64, Held>,
     held_bytes: usize,
@@ -89,6 +98,9 @@ impl Redactor {
             Ok(packet) => self.redact_packet(&packet, &mut held),
             Err(_) => blank_malformed(&mut held.datagram.bytes),
         }
+        if held.unsettled == 0 && self.queue.is_empty() {
+            return self.ready.push_back(held.release());
+        }
         let awaits = held.awaits.clone();
         self.held_bytes += held.cost();
         self.held.insert(self.pushed, held);
@@ -103,17 +115,17 @@ impl Redactor {
 
     /// The next datagram, once it is safe to store.
     pub(crate) fn pop(&mut self) -> Option<Redacted> {
+        if !self.ready.is_empty() {
+            return self.ready.pop_front();
+        }
         if self.held_bytes > MOST_HELD_BYTES {
             self.give_up(*self.held.keys().next()?);
         }
         while self.live && self.overtake_first() {}
         let number = self.queue.pop_front_if(|number| self.held[number].unsettled == 0)?;
-        let mut held = self.held.remove(&number)?;
+        let held = self.held.remove(&number)?;
         self.held_bytes -= held.cost();
-        if held.edited && Packet::sign(&mut held.datagram.bytes, held.key).is_err() {
-            blank_malformed(&mut held.datagram.bytes);
-        }
-        Some(held.datagram)
+        Some(held.release())
     }
 
     /// Takes the first datagram out of the queue if it has kept the others waiting for too long.

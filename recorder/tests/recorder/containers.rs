@@ -118,6 +118,23 @@ fn a_torn_gzip_file_keeps_its_prefix() {
 }
 
 #[test]
+fn a_gzip_bomb_is_left_unread_and_the_play_before_it_is_kept() {
+    let sent = usual_play();
+    let mut zeros = GzEncoder::new(Vec::new(), flate2::Compression::best());
+    zeros.write_all(&vec![0; 4 << 20]).unwrap();
+    let zeros = zeros.finish().unwrap();
+    // A gigabyte of empty records, and the same behind a damaged one.
+    for damage in [&[][..], &[0xFF; 16]] {
+        let play = gzip(&[&plain_pcap(&sent), damage].concat());
+        let bomb = [play, zeros.repeat(250)].concat();
+        let found = import_files(&[&bomb], &[]).unwrap();
+        let (said, packets) = (&found.report.warnings[0], found.report.files[0].1.packets);
+        assert!(said.contains(if damage.is_empty() { "500 times its size" } else { "16 MiB" }));
+        assert!(found.datagrams.len() == sent.len() && packets < 4_000_000, "{packets}");
+    }
+}
+
+#[test]
 fn what_is_no_capture_is_refused_with_its_cause() {
     let header = plain_pcap(&[]);
     for (file, cause) in [

@@ -1,5 +1,6 @@
 //! The names of things that run scripts, and of their emitters.
 
+use std::cmp::Ordering;
 use std::fmt;
 use std::str::FromStr;
 
@@ -9,7 +10,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 /// Whatever can be drawn and can run scripts. Owners update in this order.
 ///
 /// Prints as `0x80000001`, `static:0xA9B4FFFF:3` or `sky:7`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Owner {
     /// An object that the server created.
     Object(Guid),
@@ -17,6 +18,31 @@ pub enum Owner {
     Static { block: LandblockId, index: u32 },
     /// A position in the day group's list of sky objects.
     Sky(u32),
+}
+
+impl Owner {
+    /// One number, because the schedule compares owners all the time.
+    fn rank(self) -> u64 {
+        match self {
+            Self::Object(guid) => guid.0.into(),
+            Self::Static { block, index } => {
+                1 << 48 | u64::from(block.get()) << 32 | u64::from(index)
+            }
+            Self::Sky(slot) => 2 << 48 | u64::from(slot),
+        }
+    }
+}
+
+impl Ord for Owner {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.rank().cmp(&other.rank())
+    }
+}
+
+impl PartialOrd for Owner {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
 }
 
 impl fmt::Display for Owner {

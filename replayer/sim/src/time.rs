@@ -68,7 +68,10 @@ impl FrameNumber {
         if seconds.is_nan() {
             return Self::NEVER;
         }
-        Self((seconds * Self::PER_SECOND as f64 - ROUNDING).ceil() as u64).update()
+        // `ceil` is a library call on plain x86-64, and this is on the path of every particle.
+        let frames = seconds * Self::PER_SECOND as f64 - ROUNDING;
+        let whole = frames as u64;
+        Self(whole.saturating_add(u64::from((whole as f64) < frames))).update()
     }
 
     /// The first update that is more than `seconds` after this frame.

@@ -112,6 +112,9 @@ impl Divergence {
     }
 }
 
+/// In bytes.
+const SURPLUS: usize = 16 << 20;
+
 /// Reads a stored run alongside a replay, and stops at the first difference.
 pub(crate) struct Comparison {
     events: Peekable<Items<db::Event>>,
@@ -134,11 +137,19 @@ impl Comparison {
         if self.divergence.is_some() {
             return Ok(());
         }
+        let replayed: Vec<_> = events.iter().map(stored_event).collect();
+        // A stored frame far larger than the replayed one differs, whatever the rest of it holds.
+        let size = |it: &db::Event| size_of::<db::Event>() + it.kind.len() + it.details.len();
+        let (mut stored, mut room) =
+            (Vec::new(), replayed.iter().map(size).sum::<usize>() + SURPLUS);
         let is_due =
             |it: &db::Result<db::Event>| it.as_ref().map_or(true, |it| it.frame <= frame.0);
-        let stored = std::iter::from_fn(|| self.events.next_if(is_due));
-        let stored = stored.collect::<db::Result<Vec<_>>>()?;
-        let replayed: Vec<_> = events.iter().map(stored_event).collect();
+        while room > 0
+            && let Some(event) = self.events.next_if(is_due).transpose()?
+        {
+            room = room.saturating_sub(size(&event));
+            stored.push(event);
+        }
         self.divergence = Divergence::in_events(frame, [&stored, &replayed]);
 
         let due = self.checkpoints.next_if(|it| it.as_ref().map_or(true, |it| it.frame <= frame.0));

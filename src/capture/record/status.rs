@@ -12,6 +12,7 @@ use acreplay_replayer::{Choices, Dispatches, Function, HookTotals, Replayer, Tra
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
+use crate::interrupt::Scratch;
 use crate::print;
 
 /// Without a terminal the status is a line in a log.
@@ -146,7 +147,7 @@ fn follow(session: &Path, choices: &Choices, shown: &Weak<Modelled>) -> Result<(
 /// Tries the replay settings on an empty session, so that a mistake in them shows before the game
 /// and not after it.
 pub(super) fn rehearse(choices: &Choices) -> Result<()> {
-    let folder = tempfile::tempdir()?;
+    let folder = Scratch::temporary()?;
     let (path, new) =
         (folder.path().join("empty.acr"), NewSession::new(Source::Live, UnixMicros(0)));
     SessionWriter::create(&path, &new)?.finish(&Outcome::default())?;

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use acreplay_compare::bisect::{
@@ -20,6 +20,7 @@ use serde_json::{Map, Value, json};
 use super::{Args, CannotJudge, Report, programs};
 use crate::capture::address;
 use crate::capture::client::{Launch, Pins};
+use crate::interrupt::{self, Scratch};
 use crate::print;
 use crate::serve::driver::{Driven, Driver};
 use crate::serve::duration;
@@ -27,8 +28,6 @@ use crate::serve::duration;
 /// Among the settings of a run, since the counts of a client that left early are not those of one
 /// that stayed.
 const ENDING: &str = "ending";
-
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Another client")]
@@ -85,10 +84,10 @@ pub(super) fn step(args: &Args, session: &Session) -> Result<Report> {
     let show = Show::new(args, session)?;
     let baseline = (!args.baseline).then(|| show.baseline(args, session)).transpose()?;
     programs::build(args)?;
-    ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed))?;
+    let interrupted = interrupt::defer()?;
 
     // Only --baseline may change the session, so trials are stored in a copy.
-    let folder = tempfile::tempdir()?;
+    let folder = Scratch::temporary()?;
     let copy = folder.path().join("this-commit.acr");
     let mut original = std::fs::File::open(session.path())?;
     std::io::copy(&mut original, &mut std::fs::File::create(&copy)?)?;
@@ -128,7 +127,7 @@ pub(super) fn step(args: &Args, session: &Session) -> Result<Report> {
     for label in labels.filter(|label| Path::new(&label.session) == copy.path()) {
         label.session = "this commit".to_owned();
     }
-    ensure!(!INTERRUPTED.load(Ordering::Relaxed), "interrupted");
+    ensure!(!interrupted.load(Ordering::Relaxed), "interrupted");
     Ok(report)
 }
 
@@ -247,7 +246,7 @@ impl<'a> Show<'a> {
             launch.environment.extend(screenshots.map(|folder| (name.into(), folder.into())));
         }
         let mut driver = Driver::new(server, &observer);
-        driver.interrupted = Some(&INTERRUPTED);
+        driver.interrupted = Some(interrupt::defer()?);
         match launch.start(&observer) {
             Ok(client) => driver.client = Some(client),
             Err(error) => bail!(CannotJudge(format!("{error:#}"))),

@@ -120,7 +120,7 @@ impl Args {
     /// Whatever can be refused is refused before the build, which may take minutes.
     fn step(&self) -> Result<u8> {
         let session = Session::open(&self.session)?;
-        let page = self.comparing.reserve_page()?;
+        let page = self.comparing.reserve_page(&[&self.session])?;
         let report = if !self.serving.client.is_empty() {
             client::step(self, &session)?
         } else {

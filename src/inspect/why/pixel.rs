@@ -3,25 +3,20 @@
 use std::fmt;
 use std::str::FromStr;
 
-use acreplay_render::{Backend, Camera, Options, Profile, Region, Renderer, Shown, Size};
+use acreplay_render::{Backend, Region, Renderer, Shown};
 use acreplay_replayer::Replayer;
 use acreplay_replayer::why::Sight;
 use acreplay_sim::Simulation;
 use anyhow::{Context, Result};
 use serde::Serialize;
 
+use crate::flags::View;
+
 #[derive(clap::Args)]
 #[command(next_help_heading = "The picture, for --pixel (as for `render`)")]
-pub(super) struct View {
-    /// In pixels
-    #[arg(long, value_name = "WxH", default_value_t)]
-    size: Size,
-    /// The look that it is drawn with
-    #[arg(long, value_name = "faithful|enhanced", default_value_t)]
-    profile: Profile,
-    /// follow, wide, ground, or [LANDBLOCK:]X,Y,Z,HEADING,PITCH[,FOV] in metres and degrees
-    #[arg(long, default_value_t, allow_hyphen_values = true)]
-    camera: Camera,
+pub(super) struct Viewer {
+    #[command(flatten)]
+    view: View,
     /// auto, vulkan, gl, dx12 or metal
     #[arg(long, default_value_t)]
     backend: Backend,
@@ -52,19 +47,18 @@ pub(super) struct Pixel {
     shown: Shown,
 }
 
-impl View {
+impl Viewer {
     pub(super) fn look(
         &self,
         replayer: &Replayer,
         simulation: &Simulation,
         point @ Point { x, y }: Point,
     ) -> Result<Pixel> {
-        let outside =
-            || format!("pixel {x},{y} is outside a picture of {}; they count from 0", self.size);
+        let mut options = self.view.options();
+        let size = options.size;
+        let outside = || format!("pixel {x},{y} is outside a picture of {size}; they count from 0");
         // Known before the cost of drawing.
-        anyhow::ensure!(x < self.size.width() && y < self.size.height(), outside());
-        let mut options = Options::default();
-        (options.size, options.profile, options.camera) = (self.size, self.profile, self.camera);
+        anyhow::ensure!(x < size.width() && y < size.height(), outside());
         options.ids = true;
         let mut renderer = Renderer::new(replayer.content().clone(), self.backend)?;
         let picture = renderer.draw(&simulation.scene(), &options)?;

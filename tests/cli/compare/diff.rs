@@ -93,18 +93,18 @@ fn observed_runs_are_compared_by_the_counts_that_both_measured() {
         sandbox.ok(&["attach", "s.acr", "--probe", file, "--name", file]);
     }
     for (flags, code) in [
-        ("--with b", 0),
-        ("--with c", 1),
-        ("--with b --count-tolerance 7%", 0),
-        ("--with b --count-tolerance 6.9", 1),
-        ("--with c --hook createparticle", 1),
-        ("--with c --hook a", 2),
-        ("--with c --hook nonesuch", 2),
+        ("--against b", 0),
+        ("--against c", 1),
+        ("--against b --count-tolerance 7%", 0),
+        ("--against b --count-tolerance 6.9", 1),
+        ("--against c --hook createparticle", 1),
+        ("--against c --hook a", 2),
+        ("--against c --hook nonesuch", 2),
     ] {
         let ran = sandbox.run(&words(&format!("diff s.acr --run a {flags}")));
         assert_eq!(ran.code, code, "{flags}: {ran:#?}");
     }
-    let diff = sandbox.differences("s.acr --run a --with c");
+    let diff = sandbox.differences("s.acr --run a --against c");
     assert_eq!((&diff["first_frame"], &diff["counts"][1]["b"]), (&Value::Null, &Value::Null));
 }
 

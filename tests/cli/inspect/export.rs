@@ -1,3 +1,4 @@
+use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
@@ -187,4 +188,37 @@ fn every_capture_imports_back_and_its_tables_hold_what_was_counted() {
             assert_eq!(sandbox.json(&["sql", "s.acr", &query])[0], info[key], "{name} {table}");
         }
     }
+}
+
+/// perfetto 99: a trace too large to hold.
+#[test]
+fn an_hour_is_written_as_it_is_replayed() {
+    struct Counted<'a>(&'a Cell<usize>);
+    impl std::io::Write for Counted<'_> {
+        fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+            self.0.set(self.0.get() + bytes.len());
+            Ok(bytes.len())
+        }
+        fn flush(&mut self) -> std::io::Result<()> {
+            Ok(())
+        }
+    }
+    let sandbox = Sandbox::new();
+    let hour = "length = '1h'\nplayer = { position = { cell = 0x01250116, x = 0, y = 0 } }\n\
+        step = [{ at = 1, every = '10s', do = 'play', script = 'heal' }]";
+    acreplay_fixtures::Scenario::parse("hour", hour)
+        .unwrap()
+        .record(sandbox.path("s.acr"))
+        .unwrap();
+    let session = Session::open(sandbox.path("s.acr")).unwrap();
+    let (written, mut halfway) = (Cell::new(0), None);
+    acreplay_traces::write_chrome(&session.into(), &mut Counted(&written), |frames| {
+        halfway = halfway.or((frames >= 108_000).then(|| written.get()));
+    })
+    .unwrap();
+    // The same happens every ten seconds, so whatever is held back shows as a smaller share.
+    assert!(
+        (48..=51).contains(&(100 * halfway.unwrap() / written.get())),
+        "{halfway:?} {written:?}"
+    );
 }

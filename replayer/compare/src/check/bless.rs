@@ -40,7 +40,7 @@ pub(super) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     let replace = || {
         if !path.exists() {
             path.parent().map(fs::create_dir_all).transpose()?;
-            return fs::write(path, bytes);
+            return fs::write(path, bytes).inspect_err(|_| _ = fs::remove_file(path));
         }
         let path = path.canonicalize()?;
         let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;

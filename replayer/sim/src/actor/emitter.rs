@@ -37,7 +37,9 @@ pub(crate) struct Emitter {
     pub(crate) births: u64,
     pub(crate) live: usize,
     frames_frozen: u64,
-    slots: Vec<Option<Birth>>,
+    slots: Vec<Birth>,
+    /// When each slot's particle dies, or `FREE`. Apart from the slots, since every update reads it.
+    deaths: Vec<FrameNumber>,
     next_birth: FrameNumber,
     next_death: FrameNumber,
     last_birth_place: Place,
@@ -46,10 +48,12 @@ pub(crate) struct Emitter {
 #[derive(Clone, Copy, Debug)]
 struct Birth {
     frame: FrameNumber,
-    death: FrameNumber,
     random: Random,
     parent: Place,
 }
+
+/// Later than any death.
+const FREE: FrameNumber = FrameNumber(u64::MAX);
 
 fn count(number: i32) -> usize {
     number.try_into().unwrap_or(0)
@@ -75,6 +79,7 @@ impl Emitter {
             live: 0,
             frames_frozen: 0,
             slots: Vec::new(),
+            deaths: Vec::new(),
             next_birth: now.update_beyond(spec.info.birthrate),
             next_death: FrameNumber::NEVER,
             last_birth_place: parent,
@@ -193,16 +198,13 @@ impl Emitter {
 
     fn free_dead(&mut self, now: FrameNumber, context: &mut Context<'_>) {
         self.next_death = FrameNumber::NEVER;
-        for slot in &mut self.slots {
-            match slot {
-                Some(birth) if birth.death <= now => {
-                    *slot = None;
-                    self.live -= 1;
-                    context.shared.particles -= 1;
-                }
-                Some(birth) => self.next_death = self.next_death.min(birth.death),
-                None => {}
+        for death in &mut self.deaths {
+            if *death <= now {
+                *death = FREE;
+                self.live -= 1;
+                context.shared.particles -= 1;
             }
+            self.next_death = self.next_death.min(*death);
         }
     }
 
@@ -219,10 +221,12 @@ impl Emitter {
         let mut draws = random;
         let death = FrameNumber::update_at(frame.seconds() + lifespan(&self.spec.info, &mut draws));
         self.next_death = self.next_death.min(death);
-        let birth = Some(Birth { frame, death, random, parent });
-        match self.slots.iter_mut().find(|slot| slot.is_none()) {
-            Some(free) => *free = birth,
-            None => self.slots.push(birth),
+        let birth = Birth { frame, random, parent };
+        if let Some(free) = self.deaths.iter().position(|death| *death == FREE) {
+            (self.slots[free], self.deaths[free]) = (birth, death);
+        } else {
+            self.slots.push(birth);
+            self.deaths.push(death);
         }
         self.live += 1;
         context.shared.particles += 1;
@@ -256,7 +260,8 @@ impl Emitter {
         let updated = self.own_time(FrameNumber(now.0 - now.0 % 2));
         let Spec { owner, created, ref info, offset, .. } = self.spec;
         let shown = if self.out_of_range_since.is_some() { &[][..] } else { &self.slots };
-        shown.iter().flatten().filter_map(move |birth| {
+        let live = shown.iter().zip(&self.deaths).filter(|(_, death)| **death != FREE);
+        live.filter_map(move |(birth, _)| {
             let path = Path::draw(info, offset, birth.parent.frame.rotation, birth.random);
             let anchor = if info.parent_local { &parent } else { &birth.parent };
             let age = updated.seconds_since(birth.frame) as f32;

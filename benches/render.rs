@@ -1,6 +1,6 @@
 //! How fast the demo's storm is drawn, and what a hundred teleports leave behind.
 //!
-//! `cargo run --release --example render_speed`. CPU time, memory and load need Linux.
+//! `cargo bench --bench render`. CPU time, memory and load need Linux.
 
 #![allow(clippy::print_stdout)]
 

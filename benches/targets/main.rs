@@ -1,0 +1,158 @@
+//! Every target of `docs/performance.md`, with each ratio measured side by side.
+//!
+//! `cargo bench --bench targets -- [CAPTURE...]`. The first capture is timed, and all are packed.
+
+#![allow(clippy::print_stdout)]
+
+mod inputs;
+mod measure;
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use acreplay_db::Session;
+use anyhow::{Context, Result, ensure};
+
+use self::Goal::{AtLeast, AtMost};
+use self::inputs::Crowd;
+use self::measure::{Program, side_by_side};
+
+const SAMPLES: [&str; 5] =
+    ["retail-academy", "ace-midplay-spells", "ace-split-2", "ace-loopback-login", "ace-split-1"];
+const IMPORT: &str = "acreplay import {} -o {} --force --no-run";
+
+#[derive(Clone, Copy)]
+enum Goal {
+    AtMost(f64),
+    AtLeast(f64),
+}
+
+fn row(what: &str, figure: f64, [must, aim]: [Option<Goal>; 2], behind: String) {
+    let judge = |goal: Option<Goal>| match goal {
+        None => String::new(),
+        Some(AtMost(goal)) if figure <= goal => format!("≤ {goal}"),
+        Some(AtLeast(goal)) if figure >= goal => format!("≥ {goal}"),
+        Some(AtMost(goal) | AtLeast(goal)) => format!("**misses** {goal}"),
+    };
+    let decimals = if figure < 20.0 { 2 } else { 0 };
+    println!("| {what} | {figure:.decimals$} | {} | {} | {behind} |", judge(must), judge(aim));
+}
+
+fn must(goal: Goal) -> [Option<Goal>; 2] {
+    [Some(goal), None]
+}
+
+fn aim(goal: Goal) -> [Option<Goal>; 2] {
+    [None, Some(goal)]
+}
+
+fn main() -> Result<ExitCode> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    // Cargo adds `--bench`.
+    let given = std::env::args_os().skip(1).filter(|argument| argument != "--bench");
+    let mut captures: Vec<PathBuf> = given.map(PathBuf::from).collect();
+    if captures.is_empty() {
+        captures.extend(SAMPLES.map(|name| root.join(format!("../shared/captures/{name}.pcap"))));
+    }
+    let folder = tempfile::tempdir()?;
+    let folder = folder.path();
+
+    println!("| What | Measured | Must | Aim | Behind it |\n|---|--:|---|---|---|");
+    let mut results = vec![against_tshark(&captures[0], folder), large(&captures[0], folder)];
+    results.extend([crowds(folder), cores(&root.join("fixtures"))]);
+    results.extend(captures.iter().map(|capture| sizes(capture, folder)));
+    let failures: Vec<_> = results.into_iter().filter_map(Result::err).collect();
+    failures.iter().for_each(|failure| println!("Not measured: {failure:#}"));
+    Ok(if failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn against_tshark(capture: &Path, folder: &Path) -> Result<()> {
+    let (bare, whole) = (folder.join("bare.acr"), folder.join("whole.acr"));
+    Program::new("acreplay import {} -o {}", &[capture, &whole]).output()?;
+    let [tshark, import, replay] = side_by_side(
+        11,
+        [
+            Program::new("tshark -n -r {}", &[capture]),
+            Program::new(IMPORT, &[capture, &bare]),
+            Program::new("acreplay replay {}", &[&whole]),
+        ],
+    )?;
+    for (what, cost, goals) in
+        [("`import --no-run`", import, [0.25, 0.1]), ("`replay`", replay, [1.0, 0.25])]
+    {
+        let (ratio, goals) = (cost.seconds / tshark.seconds, goals.map(|it| Some(AtMost(it))));
+        row(&format!("{what} ÷ `tshark -n -r`"), ratio, goals, format!("{cost}; {tshark}"));
+    }
+    Ok(())
+}
+
+fn large(capture: &Path, folder: &Path) -> Result<()> {
+    let (large, session) = (folder.join("large.pcap"), folder.join("large.acr"));
+    let laps = inputs::repeat(capture, 500_000_000, &large)
+        .with_context(|| format!("cannot repeat {}", capture.display()))?;
+    let stored = |capture: &Path| -> Result<u64> {
+        Program::new(IMPORT, &[capture, &session]).output()?;
+        Ok(Session::open(&session)?.facts()?.datagrams)
+    };
+    // Laps that were dropped as duplicates would be quick for the wrong reason.
+    ensure!(stored(capture)? * laps == stored(&large)?, "some laps were left out");
+    let [import, tcpdump] = side_by_side(
+        3,
+        [Program::new(IMPORT, &[&large, &session]), Program::new("tcpdump -n -r {}", &[&large])],
+    )?;
+    let (speed, what) = (megabytes(&large)? / import.seconds, "Import of 500 MB");
+    row(&format!("{what}, MB/s"), speed, must(AtLeast(100.0)), format!("{laps} laps"));
+    row(&format!("{what}, MB of memory"), import.megabytes, must(AtMost(100.0)), String::new());
+    let (ratio, behind) = (import.seconds / tcpdump.seconds, format!("{import}; {tcpdump}"));
+    row(&format!("{what} ÷ `tcpdump -n -r`"), ratio, aim(AtMost(1.0)), behind);
+    Ok(())
+}
+
+fn crowds(folder: &Path) -> Result<()> {
+    let crowd = Crowd::record(2000, 120, folder)?;
+    let (longer, larger) =
+        (Crowd::record(2000, 1200, folder)?, Crowd::record(20_000, 120, folder)?);
+    let [base, long, large] = side_by_side(3, [crowd.replay(), longer.replay(), larger.replay()])?;
+    let goals = [100.0, 500.0].map(|it| Some(AtLeast(it)));
+    let speed = crowd.seconds as f64 / base.seconds;
+    row("Replay of a crowd ÷ real time", speed, goals, format!("{base}; {}", crowd.load()?));
+    for (what, cost, crowd) in [("length", long, longer), ("objects", large, larger)] {
+        let (ratio, behind) = (cost.seconds / base.seconds, format!("{cost}; {}", crowd.load()?));
+        row(&format!("Time for 10 times the {what}"), ratio, must(AtMost(12.0)), behind);
+    }
+    Ok(())
+}
+
+fn cores(fixtures: &Path) -> Result<()> {
+    let on =
+        |cores: &str| Program::new(&format!("taskset -c {cores} acreplay check {{}}"), &[fixtures]);
+    let [one, two] = side_by_side(11, [on("0"), on("0,1")])?;
+    let (ratio, behind) = (one.seconds / two.seconds, format!("{one}; {two}"));
+    row("`check fixtures`, 1 core ÷ 2", ratio, must(AtLeast(1.7)), behind);
+    Ok(())
+}
+
+fn sizes(capture: &Path, folder: &Path) -> Result<()> {
+    let (session, name) = (folder.join("sized.acr"), capture.file_stem().unwrap_or_default());
+    let size_after = |words: &str, paths: &[&Path]| -> Result<f64> {
+        Program::new(words, paths).output()?;
+        Ok(session.metadata()?.len() as f64)
+    };
+    let packed = |words: &str| Program::new(words, &[capture]).output().map(|it| it.len() as f64);
+    let with_run = size_after("acreplay import {} -o {} --force", &[capture, &session])?;
+    let bare = size_after(IMPORT, &[capture, &session])?;
+    let compacted = size_after("acreplay compact {}", &[&session])?;
+    for (what, bytes, against, goals) in [
+        ("session ÷ `zstd -3`", bare, packed("zstd -3 -c {}")?, must(AtMost(1.0))),
+        ("compacted ÷ `xz -9`", compacted, packed("xz -9 -c {}")?, aim(AtMost(1.0))),
+        ("run ÷ session", with_run - bare, bare, [0.5, 0.1].map(|it| Some(AtMost(it)))),
+    ] {
+        let what = format!("{}: {what}", name.display());
+        row(&what, bytes / against, goals, format!("{bytes}; {against} bytes"));
+    }
+    Ok(())
+}
+
+fn megabytes(path: &Path) -> Result<f64> {
+    Ok(path.metadata()?.len() as f64 / 1e6)
+}
