@@ -7,6 +7,8 @@ use std::fs::File;
 use std::io::BufReader;
 use std::path::Path;
 
+pub(crate) use self::command::has_adapter;
+
 /// A PNG that `render` wrote.
 struct Png {
     width: u32,

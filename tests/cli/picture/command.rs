@@ -24,7 +24,7 @@ step = [
 ]
 "#;
 
-fn has_adapter() -> bool {
+pub(crate) fn has_adapter() -> bool {
     static FOUND: LazyLock<Result<(), Error>> =
         LazyLock::new(|| Renderer::new(Content::from_records([]), Backend::Auto).map(drop));
     FOUND.as_ref().inspect_err(|error| skip(&error.to_string())).is_ok()
