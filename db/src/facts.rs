@@ -11,6 +11,7 @@ use crate::{ErrorKind, Micros, Run, RunSource, UnixMicros};
 
 /// Where a session's datagrams came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Source {
     Capture,
     Live,

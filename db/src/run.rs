@@ -27,6 +27,7 @@ impl fmt::Display for RunId {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum RunSource {
     /// By our simulation.
     Modelled,

@@ -108,7 +108,7 @@ impl LandblockId {
         Self(u32::from_be_bytes([x, y, 0xFF, 0xFF]))
     }
 
-    pub const fn from_cell(cell: CellId) -> Self {
+    pub(crate) const fn from_cell(cell: CellId) -> Self {
         Self(cell.0 | 0xFFFF)
     }
 

@@ -11,15 +11,15 @@ pub struct Opcode(pub u32);
 hex_text!(Opcode, 4, Opcode);
 
 impl Opcode {
-    pub const GAME_EVENT: Self = Self(0xF7B0);
-    pub const GAME_ACTION: Self = Self(0xF7B1);
+    pub(crate) const GAME_EVENT: Self = Self(0xF7B0);
+    pub(crate) const GAME_ACTION: Self = Self(0xF7B1);
 
     /// Its name as a message's opcode.
-    pub fn name(self) -> Option<&'static str> {
+    pub(crate) fn name(self) -> Option<&'static str> {
         self.find_in(crate::names::MESSAGES)
     }
 
-    pub fn event_name(self) -> Option<&'static str> {
+    pub(crate) fn event_name(self) -> Option<&'static str> {
         self.find_in(crate::names::EVENTS)
     }
 

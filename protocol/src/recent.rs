@@ -15,7 +15,7 @@ pub struct Recent {
 type Fingerprints = HashSet<u64, BuildHasherDefault<AlreadyHashed>>;
 
 impl Recent {
-    pub const REACH: usize = 4096;
+    pub(crate) const REACH: usize = 4096;
 
     pub fn contains(&self, bytes: &[u8]) -> bool {
         let fingerprint = xxh3_64_with_seed(bytes, 0);

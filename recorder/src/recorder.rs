@@ -34,14 +34,14 @@ impl Recorder {
     }
 
     /// Commits all that is safe to store as of `now`.
-    pub fn flush(&mut self, now: Micros) -> db::Result<()> {
+    pub(crate) fn flush(&mut self, now: Micros) -> db::Result<()> {
         self.redactor.expire(now);
         self.store_redacted()?;
         self.ledger.writer.flush()
     }
 
     /// Of the datagrams stored so far.
-    pub fn totals(&self) -> &Totals {
+    pub(crate) fn totals(&self) -> &Totals {
         self.ledger.totals()
     }
 

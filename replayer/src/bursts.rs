@@ -28,11 +28,11 @@ pub struct BurstFinder {
 }
 
 impl BurstFinder {
-    pub const fn new() -> Self {
+    pub(crate) const fn new() -> Self {
         Self { bursts: Vec::new(), group: None, world_loaded: None }
     }
 
-    pub fn observe(&mut self, event: &Event) {
+    pub(crate) fn observe(&mut self, event: &Event) {
         let frame = event.frame;
         match event.kind {
             EventKind::StreamCenter { .. } => self.world_loaded = self.world_loaded.or(Some(frame)),
@@ -57,7 +57,7 @@ impl BurstFinder {
     }
 
     /// Those so far, in order. The last may still grow.
-    pub fn bursts(&self) -> &[Burst] {
+    pub(crate) fn bursts(&self) -> &[Burst] {
         &self.bursts
     }
 }

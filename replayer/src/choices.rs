@@ -6,7 +6,6 @@ use std::path::PathBuf;
 use acreplay_content::world::BuiltIn;
 use acreplay_content::{Content, DatRole, Dats};
 use acreplay_db::{Run, Session, Source};
-use acreplay_fixtures::RuleSet;
 use acreplay_sim::{Rules, Settings, TimeOverride};
 
 use crate::pack::PackedSource;
@@ -99,10 +98,7 @@ impl Choices {
     /// Fills what is not chosen with a scenario's own settings.
     #[must_use]
     pub fn or_scenario(mut self, own: &acreplay_fixtures::Settings) -> Self {
-        self.rules = self.rules.or(own.rules.map(|rules| match rules {
-            RuleSet::Acdream => Rules::Acdream,
-            RuleSet::Retail => Rules::Retail,
-        }));
+        self.rules = self.rules.or(own.rules);
         self.seed = self.seed.or(own.seed);
         self.pin_time = self.pin_time.or(own.pin_time.map(Some));
         self.pin_day_group = self.pin_day_group.or(own.pin_day_group.map(Some));

@@ -84,7 +84,7 @@ impl Dispatch {
     }
 
     /// The part of it that falls in a range, if any does.
-    pub fn within(&self, range: &Range<FrameNumber>) -> Option<Self> {
+    pub(crate) fn within(&self, range: &Range<FrameNumber>) -> Option<Self> {
         let first =
             FrameNumber(self.first.0 + self.calls_in(&(self.first..range.start)) * self.stride);
         Some(Self { first, calls: self.calls_in(range), ..*self }).filter(|part| part.calls > 0)

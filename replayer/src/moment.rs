@@ -25,7 +25,7 @@ pub enum Landmark {
 }
 
 impl Landmark {
-    pub const ALL: &[Self] =
+    pub(crate) const ALL: &[Self] =
         &[Self::Login, Self::Teleport, Self::Arrival, Self::Burst, Self::Rehydration, Self::Sync];
 }
 
@@ -47,7 +47,7 @@ impl Landmarks {
         Self { frames: [const { Vec::new() }; Landmark::ALL.len()], bursts: BurstFinder::new() }
     }
 
-    pub fn observe(&mut self, event: &Event) {
+    pub(crate) fn observe(&mut self, event: &Event) {
         self.bursts.observe(event);
         let (landmark, frame) = match event.kind {
             EventKind::PlayerMoved { how: Arrival::Login, .. } => (Landmark::Login, event.frame),

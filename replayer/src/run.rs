@@ -31,6 +31,7 @@ impl RunOptions {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum StoredRun {
     Matches,
     Differs,

@@ -25,7 +25,7 @@ pub struct Options {
     /// Where the cursor starts.
     pub at: Option<Moment>,
     pub graphics: Graphics,
-    pub color: bool,
+    pub(crate) color: bool,
 }
 
 impl Default for Options {

@@ -45,7 +45,7 @@ impl GameEvent {
 }
 
 impl GameAction {
-    pub fn action_type(&self) -> Opcode {
+    pub(crate) fn action_type(&self) -> Opcode {
         self.body.opcode()
     }
 }

@@ -24,6 +24,7 @@ macro_rules! bodies {
     }) => {
         $(#[$meta])*
         #[derive(Clone, Debug, PartialEq, serde::Serialize)]
+        #[non_exhaustive]
         pub enum $name {
             $($(#[$doc])* $variant $(($body))?,)*
             Other($crate::Other),

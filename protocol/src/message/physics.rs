@@ -70,16 +70,11 @@ pub struct PhysicsState(pub u32);
 crate::ids::hex_text!(PhysicsState, 8, PhysicsState);
 
 impl PhysicsState {
-    pub const STATIC: Self = Self(0x1);
-    pub const ETHEREAL: Self = Self(0x4);
     pub const NO_DRAW: Self = Self(0x20);
     pub const MISSILE: Self = Self(0x40);
     pub const GRAVITY: Self = Self(0x400);
     pub const LIGHTING_ON: Self = Self(0x800);
-    pub const PARTICLE_EMITTER: Self = Self(0x1000);
     pub const HIDDEN: Self = Self(0x4000);
-    pub const HAS_DEFAULT_SCRIPT: Self = Self(0x80000);
-    pub const CLOAKED: Self = Self(0x10_0000);
 
     pub const fn contains(self, bits: Self) -> bool {
         self.0 & bits.0 == bits.0

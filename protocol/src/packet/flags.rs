@@ -23,9 +23,9 @@ impl Flags {
     pub const WORLD_LOGIN_REQUEST: Self = Self(0x2_0000);
     pub const CONNECT_REQUEST: Self = Self(0x4_0000);
     pub const CONNECT_RESPONSE: Self = Self(0x8_0000);
-    pub const NET_ERROR: Self = Self(0x10_0000);
+    pub(crate) const NET_ERROR: Self = Self(0x10_0000);
     pub const NET_ERROR_DISCONNECT: Self = Self(0x20_0000);
-    pub const COMMAND: Self = Self(0x40_0000);
+    pub(crate) const COMMAND: Self = Self(0x40_0000);
     pub const TIME_SYNC: Self = Self(0x100_0000);
     pub const ECHO_REQUEST: Self = Self(0x200_0000);
     pub const ECHO_RESPONSE: Self = Self(0x400_0000);

@@ -91,6 +91,7 @@ pub enum PacketError {
 }
 
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Fragment<'a> {
     pub header: FragmentHeader,
     pub data: &'a [u8],

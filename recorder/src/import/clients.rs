@@ -31,8 +31,8 @@ impl FromStr for ClientAddress {
 pub struct ClientSeen {
     pub address: SocketAddr,
     /// The first server that it spoke with.
-    pub server: SocketAddr,
-    pub datagrams: u64,
+    pub(crate) server: SocketAddr,
+    pub(crate) datagrams: u64,
 }
 
 impl fmt::Display for ClientSeen {

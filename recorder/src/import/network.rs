@@ -24,17 +24,17 @@ pub(super) struct Captured {
 pub struct Contents {
     pub packets: u64,
     /// Including the game's.
-    pub udp: u64,
-    pub tcp: u64,
-    pub icmp: u64,
-    pub other: u64,
+    pub(crate) udp: u64,
+    pub(crate) tcp: u64,
+    pub(crate) icmp: u64,
+    pub(crate) other: u64,
     /// Packets by link type, for the link types that cannot be read.
-    pub unsupported_link_types: BTreeMap<u16, u64>,
+    pub(crate) unsupported_link_types: BTreeMap<u16, u64>,
     /// UDP datagrams that the capture's snap length cut short.
-    pub cut_short: u64,
+    pub(crate) cut_short: u64,
     /// UDP datagrams stored without a time. Each takes that of the one before.
-    pub without_time: u64,
-    pub game_datagrams: u64,
+    pub(crate) without_time: u64,
+    pub(crate) game_datagrams: u64,
 }
 
 impl Contents {

@@ -28,9 +28,9 @@ pub enum LogKind {
 #[error("{}{}: {cause}", path.display(), line.map_or(String::new(), |n| format!(", line {n}")))]
 #[non_exhaustive]
 pub struct LogError {
-    pub path: PathBuf,
-    pub line: Option<usize>,
-    pub cause: String,
+    pub(crate) path: PathBuf,
+    pub(crate) line: Option<usize>,
+    pub(crate) cause: String,
 }
 
 /// How a file's clock was set against the session's.

@@ -7,6 +7,7 @@ use serde::Serialize;
 use crate::{RecordId, RecordKey};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum Unresolved {
     /// The content has no record of the wanted type with this id.
     #[error("the content has no {0}")]
@@ -37,6 +38,7 @@ impl Damage {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Within {
     File,
     Record,

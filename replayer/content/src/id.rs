@@ -101,7 +101,7 @@ pub enum DatFile {
 }
 
 impl DatFile {
-    pub const fn file_name(self) -> &'static str {
+    pub(crate) const fn file_name(self) -> &'static str {
         match self {
             Self::Portal => "client_portal.dat",
             Self::Cell => "client_cell_1.dat",

@@ -47,7 +47,7 @@ pub enum Split {
 
 impl Split {
     /// Of the cell that is `gx` cells east and `gy` north of the corner of the world.
-    pub const fn at(gx: u32, gy: u32) -> Self {
+    pub(crate) const fn at(gx: u32, gy: u32) -> Self {
         match split_hash(gx, gy) >> 31 {
             1 => Self::SouthWestToNorthEast,
             _ => Self::SouthEastToNorthWest,
@@ -72,6 +72,7 @@ const fn split_hash(gx: u32, gy: u32) -> u32 {
 
 /// The ground under one point.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Ground {
     pub height: f32,
     /// Of the triangle there; a unit vector.

@@ -13,7 +13,7 @@ use crate::Error;
 pub struct Speed(f64);
 
 impl Speed {
-    pub const RECORDED: Self = Self(1.0);
+    pub(crate) const RECORDED: Self = Self(1.0);
 
     pub fn new(factor: f64) -> Option<Self> {
         (0.01..=10_000.0).contains(&factor).then_some(Self(factor))

@@ -23,8 +23,12 @@ pub(crate) struct TimeOfDay {
 }
 
 impl Calendar {
-    const DERETH: Self =
-        Self { zero_time_of_year: 3600.0, zero_year: 10, day_length: 7620.0, days_per_year: 360 };
+    const DERETH: Self = Self {
+        zero_time_of_year: 3600.0,
+        zero_year: 10,
+        day_length: Region::DERETH_DAY,
+        days_per_year: 360,
+    };
 
     /// Dereth's, if there is no Region or its numbers make no calendar.
     pub(crate) fn of(region: Option<&Region>) -> Self {

@@ -151,11 +151,18 @@ pub struct Material {
 }
 
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct SkyModel {
     pub owner: Owner,
     pub parts: Vec<Part>,
     /// Drawn over the landscape instead of behind it, as rain is.
     pub after_landscape: bool,
+}
+
+impl SkyModel {
+    pub fn new(owner: Owner, parts: Vec<Part>, after_landscape: bool) -> Self {
+        Self { owner, parts, after_landscape }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -169,6 +176,7 @@ pub enum Tier {
 }
 
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct SceneBlock {
     pub id: LandblockId,
     pub tier: Tier,
@@ -176,6 +184,13 @@ pub struct SceneBlock {
     pub terrain: Option<Arc<LandBlock>>,
     /// For a Near block that the content has.
     pub layout: Option<Arc<Layout>>,
+}
+
+impl SceneBlock {
+    /// With nothing standing in it.
+    pub fn new(id: LandblockId, tier: Tier, terrain: Option<Arc<LandBlock>>) -> Self {
+        Self { id, tier, terrain, layout: None }
+    }
 }
 
 /// What stands in a block. It depends on the content alone, so it may be cached by the block's id.
@@ -189,6 +204,7 @@ pub struct Layout {
 }
 
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct StaticModel {
     /// A GfxObj or a Setup.
     pub model: RecordId,
@@ -201,7 +217,15 @@ pub struct StaticModel {
     pub animated: bool,
 }
 
+impl StaticModel {
+    /// At its own size, and still.
+    pub fn new(model: RecordId, kind: StaticKind, frame: Frame, parts: Option<Vec<Part>>) -> Self {
+        Self { model, kind, frame, scale: 1.0, parts, animated: false }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum StaticKind {
     Building,
     /// Placed by hand, outdoors.

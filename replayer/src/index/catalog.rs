@@ -10,6 +10,7 @@ use acreplay_sim::{EmitterId, Event, EventId, EventKind, FrameNumber, Owner, Sub
 use super::position;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Subject {
     Owner(Owner),
     /// A script, an emitter's description, a model or a sound.

@@ -17,6 +17,7 @@ const FRAME_WORK: u64 = 1;
 const MAX_ENTRIES: u64 = 25_000_000;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Progress {
     Reading,
     /// Up to date with a recording that is not finished.

@@ -20,6 +20,7 @@ pub struct Item {
 }
 
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub enum Carried {
     Time(f64),
     Message(WholeMessage),
@@ -35,7 +36,7 @@ impl Item {
     }
 
     /// `None` for a message that cannot be decoded.
-    pub fn input(&self) -> Option<Input> {
+    pub(crate) fn input(&self) -> Option<Input> {
         let payload = match &self.carried {
             Carried::Time(time) => Payload::Time(*time),
             Carried::Message(raw) => {

@@ -20,6 +20,7 @@ pub struct Chain(Vec<Link>);
 
 /// Prints as a sentence, and serializes with that sentence as `text`.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Link {
     Event(Event),
     Repeats(Repeats),
@@ -30,16 +31,16 @@ pub enum Link {
 #[non_exhaustive]
 pub struct Repeats {
     /// The newest of the events that it stands for.
-    pub id: EventId,
-    pub frame: FrameNumber,
+    pub(crate) id: EventId,
+    pub(crate) frame: FrameNumber,
     /// What started the first round.
-    pub cause: EventId,
-    pub since: FrameNumber,
-    pub owner: Owner,
-    pub scripts: BTreeSet<RecordId>,
-    pub rounds: usize,
+    pub(crate) cause: EventId,
+    pub(crate) since: FrameNumber,
+    pub(crate) owner: Owner,
+    pub(crate) scripts: BTreeSet<RecordId>,
+    pub(crate) rounds: usize,
     /// How many events it stands for.
-    pub events: usize,
+    pub(crate) events: usize,
 }
 
 fn queued(event: &Event) -> Option<(Owner, RecordId)> {
@@ -51,7 +52,7 @@ fn queued(event: &Event) -> Option<(Owner, RecordId)> {
 
 impl Chain {
     /// Empty if the history has no such event.
-    pub fn behind(history: &(impl History + ?Sized), id: EventId) -> Self {
+    pub(crate) fn behind(history: &(impl History + ?Sized), id: EventId) -> Self {
         let causes = std::iter::successors(history.event(id), |it| history.event(it.cause?));
         let events: Vec<_> = causes.collect();
         let mut places: BTreeMap<_, Vec<usize>> = BTreeMap::new();

@@ -16,21 +16,21 @@ pub struct Explanation {
     /// The object, static or sky object that it is about.
     pub owner: Option<Owner>,
     /// This and `decision` are given for a server object.
-    pub drawn: Option<bool>,
-    pub decision: Option<Decision>,
+    pub(crate) drawn: Option<bool>,
+    pub(crate) decision: Option<Decision>,
     /// What else bears on the answer.
     pub notes: Vec<Note>,
     /// Empty if no event is responsible.
     pub chain: Chain,
     /// Where the chain starts, once [`Explanation::find_packet`] has looked.
-    pub packet: Option<Packet>,
+    pub(crate) packet: Option<Packet>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Note {
     /// A sentence without its capital and full stop.
-    pub text: String,
+    pub(crate) text: String,
     /// The event to ask about next.
     pub event: Option<EventId>,
 }

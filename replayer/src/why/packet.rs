@@ -21,16 +21,16 @@ const FIELD_CHARACTERS: usize = 200;
 #[non_exhaustive]
 pub struct Packet {
     /// From 0. For a message in several fragments, the one that completed it.
-    pub datagram: u64,
-    pub time_s: f64,
-    pub sender: Sender,
-    pub from: SocketAddr,
-    pub to: SocketAddr,
-    pub size: usize,
+    pub(crate) datagram: u64,
+    pub(crate) time_s: f64,
+    pub(crate) sender: Sender,
+    pub(crate) from: SocketAddr,
+    pub(crate) to: SocketAddr,
+    pub(crate) size: usize,
     /// The message's name, or `TimeSync`.
-    pub message: String,
+    pub(crate) message: String,
     /// `None` where it is not certain which of the datagram's messages is meant.
-    pub fields: Option<Value>,
+    pub(crate) fields: Option<Value>,
 }
 
 impl Explanation {

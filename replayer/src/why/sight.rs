@@ -118,8 +118,8 @@ fn describe(simulation: &Simulation, owner: Owner) -> String {
     let kind = match placed.kind {
         StaticKind::Building => "a building".to_owned(),
         StaticKind::Fixture => "a fixture".to_owned(),
-        StaticKind::Scenery => "scenery".to_owned(),
         StaticKind::Furnishing(cell) => format!("a furnishing of {cell}"),
+        _ => "scenery".to_owned(),
     };
     format!("{owner}, {kind} with model {}", placed.model)
 }

@@ -12,7 +12,7 @@ use crate::Result;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct TraceCounts {
-    pub processes: u64,
+    pub(crate) processes: u64,
     /// Spans, steps and instants.
     pub slices: u64,
     /// Samples, of all counters together.

@@ -30,7 +30,7 @@ pub struct Table {
 pub struct Column {
     pub name: &'static str,
     #[serde(rename = "type")]
-    pub sql_type: &'static str,
+    pub(crate) sql_type: &'static str,
     pub meaning: &'static str,
 }
 

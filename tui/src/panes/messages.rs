@@ -41,7 +41,7 @@ pub(super) fn rows(state: &State) -> Rows<'_> {
         let item = &items[place(row)];
         let size = match &item.carried {
             Carried::Message(message) => message.bytes.len().to_string(),
-            Carried::Time(_) => String::new(),
+            _ => String::new(),
         };
         let style = if item.sender == Sender::Server { theme::TRAFFIC } else { theme::PLAYER };
         let bad = if item.checksum == Checksum::Bad { " (bad checksum)" } else { "" };
@@ -84,6 +84,7 @@ pub(super) fn fields(state: &State) -> Rows<'_> {
             }
             Err(error) => lines.push(Line::styled(error.to_string(), theme::BAD)),
         },
+        _ => {}
     }
     Rows::new(lines.len(), move |row, _| lines[row].clone())
         .leading_to(move |_| Some(Target::Effects(place)))

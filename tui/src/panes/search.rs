@@ -16,6 +16,7 @@ pub(super) fn describe(subject: Subject) -> (&'static str, String) {
         Subject::Landblock(block) => ("landblock", block.to_string()),
         Subject::Kind(kind) => ("events", kind.to_owned()),
         Subject::Subsystem(subsystem) => ("subsystem", subsystem.to_string()),
+        other => ("other", format!("{other:?}")),
     }
 }
 

@@ -15,6 +15,7 @@ pub const CLIENT_BASELINE: &str = "client-baseline";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Outcome {
     Good,
     Bad,

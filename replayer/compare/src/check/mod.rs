@@ -27,7 +27,7 @@ use std::io;
 use std::path::PathBuf;
 
 pub use fixture::{Fixture, Shard, find};
-pub use report::{Failure, Outcome, Report, Status};
+pub use report::{Outcome, Report, Status};
 pub use runner::{Options, run};
 
 /// Why a fixture cannot be checked at all.

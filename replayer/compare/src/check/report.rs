@@ -11,11 +11,11 @@ use super::Fixture;
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Report {
-    pub passed: usize,
-    pub blessed: usize,
+    pub(crate) passed: usize,
+    pub(crate) blessed: usize,
     pub failed: usize,
-    pub errors: usize,
-    pub seconds: f64,
+    pub(crate) errors: usize,
+    pub(crate) seconds: f64,
     pub fixtures: Vec<Outcome>,
 }
 
@@ -33,34 +33,33 @@ pub enum Status {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Outcome {
-    pub fixture: String,
-    pub expectation_file: String,
+    pub(crate) fixture: String,
+    pub(crate) expectation_file: String,
     pub status: Status,
     /// How many the file has.
-    pub expectations: usize,
+    pub(crate) expectations: usize,
     /// What is wrong with the fixture as a whole.
     pub problem: Option<String>,
-    pub failures: Vec<Failure>,
+    pub(crate) failures: Vec<Failure>,
     /// The expectations that did not hold and were rewritten.
-    pub blessed: Vec<Failure>,
-    pub notes: Vec<String>,
-    pub seconds: f64,
+    pub(crate) blessed: Vec<Failure>,
+    pub(crate) notes: Vec<String>,
+    pub(crate) seconds: f64,
 }
 
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Failure {
+pub(crate) struct Failure {
     /// In the expectation file.
-    pub line: usize,
-    pub what: String,
-    pub expected: String,
-    pub found: String,
+    pub(crate) line: usize,
+    pub(crate) what: String,
+    pub(crate) expected: String,
+    pub(crate) found: String,
     /// The first frame known to differ.
-    pub frame: Option<FrameNumber>,
+    pub(crate) frame: Option<FrameNumber>,
     /// How that is known.
-    pub frame_note: Option<&'static str>,
+    pub(crate) frame_note: Option<&'static str>,
     /// Opens the TUI there.
-    pub command: String,
+    pub(crate) command: String,
 }
 
 impl Report {

@@ -34,14 +34,13 @@ pub struct CompareOptions {
 pub struct Comparisons {
     /// Every row was compared, and every gap has a class in the manifest.
     pub passes: bool,
-    pub tolerance: Tolerance,
-    pub rows: Vec<PairedRow>,
+    pub(crate) tolerance: Tolerance,
+    pub(crate) rows: Vec<PairedRow>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Finding {
+pub(crate) enum Finding {
     Matches,
     /// It differs, and the manifest gives the gap a class.
     KnownGap,
@@ -52,30 +51,28 @@ pub enum Finding {
 }
 
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct PairedRow {
-    pub id: String,
-    pub finding: Finding,
+pub(crate) struct PairedRow {
+    pub(crate) id: String,
+    pub(crate) finding: Finding,
     /// The manifest's. A comparison never changes it.
-    pub status: &'static str,
+    pub(crate) status: &'static str,
     /// The manifest's.
-    pub gaps: Vec<Gap>,
+    pub(crate) gaps: Vec<Gap>,
     /// How many were compared.
-    pub pictures: usize,
+    pub(crate) pictures: usize,
     /// Of a clip, each region in the picture where it differs most.
-    pub regions: Vec<RegionGap>,
-    pub notes: Vec<String>,
+    pub(crate) regions: Vec<RegionGap>,
+    pub(crate) notes: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct RegionGap {
+pub(crate) struct RegionGap {
     #[serde(flatten)]
-    pub change: RegionChange,
+    pub(crate) change: RegionChange,
     /// From the start of a clip.
-    pub seconds: f64,
+    pub(crate) seconds: f64,
     /// Suggested by the pixels.
-    pub gap: Option<Gap>,
+    pub(crate) gap: Option<Gap>,
 }
 
 /// Compares the valid rows of a manifest, one at a time.

@@ -10,14 +10,13 @@ use super::words::{Daytime, Kind, Shot, Weather, Word};
 
 /// Of the valid rows that come from the original client.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Coverage {
+pub(crate) struct Coverage {
     /// Rows by time of day, then by weather. Either may be `unknown`.
-    pub rows: BTreeMap<&'static str, BTreeMap<&'static str, usize>>,
-    pub stills: usize,
-    pub clips: usize,
+    pub(crate) rows: BTreeMap<&'static str, BTreeMap<&'static str, usize>>,
+    pub(crate) stills: usize,
+    pub(crate) clips: usize,
     /// Each time and weather, and both shots of each location: not every combination.
-    pub missing: Vec<String>,
+    pub(crate) missing: Vec<String>,
 }
 
 const UNKNOWN: &str = "unknown";

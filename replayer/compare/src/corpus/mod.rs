@@ -19,9 +19,10 @@ mod words;
 use std::io;
 use std::path::PathBuf;
 
-pub use comparison::{CompareOptions, Comparisons, Finding, PairedRow, RegionGap, Studio};
-pub use coverage::Coverage;
-pub use validation::{Manifest, Problem, RowStatus};
+pub use comparison::{CompareOptions, Comparisons, Studio};
+pub(crate) use coverage::Coverage;
+pub use validation::RowStatus;
+pub use validation::{Manifest, Problem};
 pub use words::Gap;
 
 /// Why a manifest cannot be used at all.

@@ -18,11 +18,11 @@ pub struct Manifest {
     pub manifest: String,
     pub valid: bool,
     /// Without that, no row is Verified.
-    pub images_checked: bool,
+    pub(crate) images_checked: bool,
     pub problems: Vec<Problem>,
-    pub warnings: Vec<Problem>,
+    pub(crate) warnings: Vec<Problem>,
     pub rows: Vec<RowStatus>,
-    pub coverage: Coverage,
+    pub(crate) coverage: Coverage,
     /// The valid ones.
     #[serde(skip)]
     pub(super) captures: Vec<Row>,
@@ -33,20 +33,19 @@ pub struct Manifest {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Problem {
-    pub line: u64,
-    pub column: Option<&'static str>,
-    pub message: String,
+    pub(crate) line: u64,
+    pub(crate) column: Option<&'static str>,
+    pub(crate) message: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub struct RowStatus {
-    pub id: String,
-    pub line: u64,
+    pub(crate) id: String,
+    pub(crate) line: u64,
     /// `verified`, `unverified` or `invalid`.
-    pub status: &'static str,
+    pub(crate) status: &'static str,
     /// The columns that say `Unknown`.
-    pub unknown: Vec<&'static str>,
+    pub(crate) unknown: Vec<&'static str>,
 }
 
 impl Problem {

@@ -16,15 +16,14 @@ pub(super) const STRETCHES: usize = 240;
 
 /// A count is `None` on a side that did not measure it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct CountChange {
-    pub hook: String,
+pub(crate) struct CountChange {
+    pub(crate) hook: String,
     /// `None` for the hook's total.
-    pub script: Option<RecordId>,
-    pub a: Option<u64>,
-    pub b: Option<u64>,
+    pub(crate) script: Option<RecordId>,
+    pub(crate) a: Option<u64>,
+    pub(crate) b: Option<u64>,
     /// A script's count is too small for a tolerance, so it fails only where there is none.
-    pub passes: bool,
+    pub(crate) passes: bool,
     /// Each side's calls in each stretch, if all their times are known.
     #[serde(skip)]
     pub(super) over_time: Option<[Vec<u64>; 2]>,
@@ -32,7 +31,7 @@ pub struct CountChange {
 
 impl CountChange {
     /// Such as `-3 (-4.8%)`. Empty unless both sides were measured and differ.
-    pub fn change(&self) -> String {
+    pub(crate) fn change(&self) -> String {
         let Some((a, b)) = self.a.zip(self.b).filter(|(a, b)| a != b) else { return String::new() };
         let change = i128::from(b) - i128::from(a);
         match a {

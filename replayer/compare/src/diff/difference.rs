@@ -9,21 +9,20 @@ use serde_json::{Map, Value};
 #[non_exhaustive]
 pub struct Difference {
     pub frame: FrameNumber,
-    pub evidence: Evidence,
+    pub(crate) evidence: Evidence,
     /// The runs may have parted on any frame from this one to `frame`. It is earlier only if a
     /// stored run's digest is all that differs.
-    pub earliest_frame: FrameNumber,
-    pub subsystem: Option<Subsystem>,
+    pub(crate) earliest_frame: FrameNumber,
+    pub(crate) subsystem: Option<Subsystem>,
     /// The object, static, sky object or landblock concerned.
-    pub entity: Option<String>,
-    pub a: Account,
-    pub b: Account,
+    pub(crate) entity: Option<String>,
+    pub(crate) a: Account,
+    pub(crate) b: Account,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Evidence {
+pub(crate) enum Evidence {
     /// One side has an event that the other lacks, or has otherwise.
     Event,
     /// The events agree, and state that no event carries does not, such as a position.
@@ -34,28 +33,26 @@ pub enum Evidence {
 
 /// One side of a difference.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Account {
-    pub event: Option<Happening>,
+pub(crate) struct Account {
+    pub(crate) event: Option<Happening>,
     /// What led to `event`, nearest first. Only [`first_difference`](super::first_difference)
     /// fills it.
-    pub causes: Vec<Happening>,
+    pub(crate) causes: Vec<Happening>,
     /// How many were left out of a long chain, after the first four.
-    pub causes_left_out: usize,
+    pub(crate) causes_left_out: usize,
     /// The state that differs, where a digest is the evidence and both sides are replayed.
-    pub state: Option<String>,
+    pub(crate) state: Option<String>,
 }
 
 /// An event of either kind of side.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Happening {
-    pub id: u64,
-    pub frame: FrameNumber,
-    pub kind: String,
-    pub fields: Map<String, Value>,
+pub(crate) struct Happening {
+    pub(crate) id: u64,
+    pub(crate) frame: FrameNumber,
+    pub(crate) kind: String,
+    pub(crate) fields: Map<String, Value>,
     /// A sentence, or for a stored event its kind and fields.
-    pub text: String,
+    pub(crate) text: String,
 }
 
 impl Happening {
@@ -95,7 +92,7 @@ impl Difference {
     }
 
     /// A phrase for each field that differs, if both sides have an event of the same kind.
-    pub fn changed_fields(&self) -> Vec<String> {
+    pub(crate) fn changed_fields(&self) -> Vec<String> {
         let Some((a, b)) = self.a.event.as_ref().zip(self.b.event.as_ref()) else {
             return Vec::new();
         };

@@ -22,12 +22,14 @@ use acreplay_render::Backend;
 use acreplay_sim::FrameNumber;
 use serde::Serialize;
 
-pub use self::counts::CountChange;
-pub use self::difference::{Account, Difference, Evidence, Happening};
+pub(crate) use self::counts::CountChange;
+pub use self::difference::Difference;
+pub(crate) use self::difference::{Account, Evidence, Happening};
 pub use self::pictures::PictureChange;
 pub use self::side::{Label, Side};
 pub use self::studio::{Shot, Studio};
-pub use self::walk::{Differences, first_difference};
+pub use self::walk::Differences;
+pub(crate) use self::walk::first_difference;
 use crate::image::{Area, AreaError, ImageError, Tolerance};
 
 pub type Result<T> = std::result::Result<T, Error>;
@@ -76,26 +78,26 @@ pub struct Diff {
     /// Nothing that was compared differs beyond its tolerance.
     pub identical: bool,
     /// Unknown if only an observed run's counts or pictures differ.
-    pub first_frame: Option<FrameNumber>,
+    pub(crate) first_frame: Option<FrameNumber>,
     /// `render` if a picture differs before the simulations do.
-    pub subsystem: Option<&'static str>,
-    pub entity: Option<String>,
+    pub(crate) subsystem: Option<&'static str>,
+    pub(crate) entity: Option<String>,
     /// The one that moved most in the first picture that differs.
-    pub region: Option<String>,
+    pub(crate) region: Option<String>,
     pub a: Label,
     pub b: Label,
     /// The frames that both sides show.
-    pub frames: Range<FrameNumber>,
+    pub(crate) frames: Range<FrameNumber>,
     /// How the settings, content and makers differ, a phrase for each.
-    pub setup: Vec<String>,
-    pub difference: Option<Difference>,
-    pub count_tolerance: f64,
+    pub(crate) setup: Vec<String>,
+    pub(crate) difference: Option<Difference>,
+    pub(crate) count_tolerance: f64,
     /// Each hook's total, followed by those of its scripts that differ.
-    pub counts: Vec<CountChange>,
-    pub picture_tolerance: Tolerance,
+    pub(crate) counts: Vec<CountChange>,
+    pub(crate) picture_tolerance: Tolerance,
     pub pictures: Vec<PictureChange>,
     /// What a reader must know of the comparison's reach.
-    pub notes: Vec<String>,
+    pub(crate) notes: Vec<String>,
 }
 
 impl Diff {

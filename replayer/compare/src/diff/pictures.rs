@@ -24,13 +24,13 @@ const ILLUSTRATION_SIZE: Option<Size> = Size::new(960, 540);
 pub struct PictureChange {
     pub name: String,
     /// Unknown for a client's screenshot.
-    pub frame: Option<FrameNumber>,
+    pub(crate) frame: Option<FrameNumber>,
     #[serde(flatten)]
-    pub comparison: Option<Comparison>,
+    pub(crate) comparison: Option<Comparison>,
     /// The conditions that differ.
     pub not_comparable: Option<String>,
     /// `A` or `B`.
-    pub missing_from: Option<&'static str>,
+    pub(crate) missing_from: Option<&'static str>,
     /// A's, B's and the heat map, as PNG files.
     #[serde(skip)]
     pub(super) files: Option<[Vec<u8>; 3]>,
@@ -38,7 +38,7 @@ pub struct PictureChange {
 
 impl PictureChange {
     /// The failing region with the largest share, if any fails.
-    pub fn worst(&self) -> Option<&RegionChange> {
+    pub(crate) fn worst(&self) -> Option<&RegionChange> {
         self.comparison.as_ref()?.worst()
     }
 

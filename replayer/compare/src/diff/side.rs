@@ -27,11 +27,11 @@ pub struct Side {
 pub struct Label {
     pub session: String,
     /// `None` for a replay.
-    pub run: Option<String>,
+    pub(crate) run: Option<String>,
     /// `modelled` or `observed`.
-    pub source: &'static str,
-    pub client: String,
-    pub content: String,
+    pub(crate) source: &'static str,
+    pub(crate) client: String,
+    pub(crate) content: String,
 }
 
 impl fmt::Display for Label {

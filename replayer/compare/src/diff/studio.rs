@@ -13,8 +13,8 @@ use crate::image::Image;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Shot {
-    pub frame: FrameNumber,
-    pub options: Options,
+    pub(crate) frame: FrameNumber,
+    pub(crate) options: Options,
 }
 
 impl Shot {
@@ -24,7 +24,7 @@ impl Shot {
     }
 
     /// `None` for any other name, such as that of a client's screenshot.
-    pub fn named(name: &str) -> Option<Self> {
+    pub(crate) fn named(name: &str) -> Option<Self> {
         let words: Vec<&str> = name.split(' ').collect();
         let ["frame", frame, camera, size, profile] = words[..] else { return None };
         let mut options = Options::default();

@@ -49,7 +49,7 @@ pub(super) fn percent(share: f64) -> String {
 
 impl Diff {
     /// The result in one line.
-    pub fn headline(&self) -> String {
+    pub(crate) fn headline(&self) -> String {
         let picture = self.pictures.iter().find(|picture| picture.worst().is_some());
         let count = self.counts.iter().find(|count| !count.passes);
         match (&self.difference, picture.zip(self.region.as_ref()), count) {

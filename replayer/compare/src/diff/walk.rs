@@ -167,7 +167,7 @@ impl Iterator for Differences {
 }
 
 /// The first of [`Differences`], with the causes of each side's event.
-pub fn first_difference(a: &Side, b: &Side) -> Result<Option<Difference>> {
+pub(crate) fn first_difference(a: &Side, b: &Side) -> Result<Option<Difference>> {
     let _span = tracing::info_span!("find first difference").entered();
     let Some(mut difference) = Differences::new(a, b).next().transpose()? else { return Ok(None) };
     cause::trace(a, &mut difference.a)?;

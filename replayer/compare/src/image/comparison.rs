@@ -8,6 +8,7 @@ use super::{Image, NotComparable, Regions, conditions, steps};
 
 /// A region fails when more than `share` of its pixels move by more than `step`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Tolerance {
     /// Out of 255, in any one of red, green and blue.
     pub step: u8,
@@ -23,16 +24,15 @@ impl Default for Tolerance {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct RegionChange {
-    pub region: String,
-    pub pixels: u64,
+pub(crate) struct RegionChange {
+    pub(crate) region: String,
+    pub(crate) pixels: u64,
     /// Those that moved by more than the tolerated step.
-    pub beyond: u64,
+    pub(crate) beyond: u64,
     /// `beyond` over `pixels`.
-    pub share: f64,
-    pub largest_step: u8,
-    pub passes: bool,
+    pub(crate) share: f64,
+    pub(crate) largest_step: u8,
+    pub(crate) passes: bool,
 }
 
 impl fmt::Display for RegionChange {
@@ -44,29 +44,24 @@ impl fmt::Display for RegionChange {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Comparison {
+pub(crate) struct Comparison {
     /// Those that have any pixel.
-    pub regions: Vec<RegionChange>,
+    pub(crate) regions: Vec<RegionChange>,
 }
 
 impl Comparison {
-    pub fn passes(&self) -> bool {
+    pub(crate) fn passes(&self) -> bool {
         self.regions.iter().all(|region| region.passes)
     }
 
     /// The failing region with the largest share.
-    pub fn worst(&self) -> Option<&RegionChange> {
+    pub(crate) fn worst(&self) -> Option<&RegionChange> {
         self.regions.iter().filter(|it| !it.passes).max_by(|a, b| a.share.total_cmp(&b.share))
-    }
-
-    pub fn region(&self, name: &str) -> Option<&RegionChange> {
-        self.regions.iter().find(|it| it.region == name)
     }
 }
 
 /// By the regions that the pictures carry, or else as one region called `picture`.
-pub fn compare(
+pub(crate) fn compare(
     before: &Image,
     after: &Image,
     tolerance: Tolerance,
@@ -74,7 +69,7 @@ pub fn compare(
     compare_in(before, after, &Regions::of_pair(before, after), tolerance)
 }
 
-pub fn compare_in(
+pub(crate) fn compare_in(
     before: &Image,
     after: &Image,
     regions: &Regions,

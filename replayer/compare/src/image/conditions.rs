@@ -19,7 +19,7 @@ const SETTINGS: &str = "Settings";
 #[non_exhaustive]
 pub struct NotComparable {
     /// Such as `the size was 640x360 and is 1280x720`.
-    pub differences: Vec<String>,
+    pub(crate) differences: Vec<String>,
 }
 
 pub(super) fn texts(

@@ -17,8 +17,8 @@ const REGIONS: &str = "Regions";
 #[error("{name}: {cause}")]
 #[non_exhaustive]
 pub struct ImageError {
-    pub name: String,
-    pub cause: String,
+    pub(crate) name: String,
+    pub(crate) cause: String,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -44,7 +44,7 @@ impl Image {
     }
 
     /// As [`Image::read`]. An error is given under `name`.
-    pub fn from_png(name: &str, png: &[u8]) -> Result<Self, ImageError> {
+    pub(crate) fn from_png(name: &str, png: &[u8]) -> Result<Self, ImageError> {
         named(name, decode(Cursor::new(png)))
     }
 

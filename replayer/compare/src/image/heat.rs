@@ -9,7 +9,7 @@ const TOLERATED: [u8; 3] = [20, 50, 110];
 
 /// A dim grey copy of `before`. Pixels that moved are blue within the tolerated step, and beyond it
 /// purple, red, yellow and white. Those that `regions` ignores are black.
-pub fn heat_map(
+pub(crate) fn heat_map(
     before: &Image,
     after: &Image,
     regions: Option<&Regions>,

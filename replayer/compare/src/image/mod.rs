@@ -15,11 +15,13 @@ use std::fmt;
 use acreplay_render::{Options, Picture, Size};
 use acreplay_sim::{FrameNumber, Settings};
 
-pub use comparison::{Comparison, RegionChange, Tolerance, compare, compare_in};
+pub use comparison::Tolerance;
+pub(crate) use comparison::{Comparison, RegionChange, compare, compare_in};
 pub use conditions::NotComparable;
 pub use file::ImageError;
-pub use heat::heat_map;
-pub use regions::{Area, AreaError, Regions};
+pub(crate) use heat::heat_map;
+pub(crate) use regions::Regions;
+pub use regions::{Area, AreaError};
 
 /// An opaque picture, with the texts and regions that its PNG carries.
 #[derive(Clone, PartialEq, Eq)]
@@ -38,7 +40,7 @@ impl Image {
 
     /// What the renderer drew with `options`, of that frame of a replay with those settings. It has
     /// regions if [`Options::ids`] was set.
-    pub fn drawn(
+    pub(crate) fn drawn(
         picture: &Picture,
         options: &Options,
         frame: FrameNumber,
@@ -57,7 +59,7 @@ impl Image {
         Self { size, pixels, texts: BTreeMap::new(), regions: None }
     }
 
-    pub fn size(&self) -> Size {
+    pub(crate) fn size(&self) -> Size {
         self.size
     }
 
@@ -67,18 +69,18 @@ impl Image {
     }
 
     /// One of the PNG's texts, such as `Frame` or `Adapter`.
-    pub fn text(&self, keyword: &str) -> Option<&str> {
+    pub(crate) fn text(&self, keyword: &str) -> Option<&str> {
         self.texts.get(keyword).map(String::as_str)
     }
 
     #[must_use]
-    pub fn with_text(mut self, keyword: &str, text: impl Into<String>) -> Self {
+    pub(crate) fn with_text(mut self, keyword: &str, text: impl Into<String>) -> Self {
         self.texts.insert(keyword.to_owned(), text.into());
         self
     }
 
     /// What the renderer showed in each pixel, if the picture says.
-    pub fn regions(&self) -> Option<&Regions> {
+    pub(crate) fn regions(&self) -> Option<&Regions> {
         self.regions.as_ref()
     }
 }

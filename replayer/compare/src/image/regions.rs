@@ -20,7 +20,7 @@ const MOST_AREAS: usize = 200;
 
 /// Gives each pixel of a picture one named region, or none.
 #[derive(Clone, PartialEq, Eq)]
-pub struct Regions {
+pub(crate) struct Regions {
     pub(super) size: Size,
     pub(super) names: Vec<String>,
     /// For each pixel, an index into `names` or else [`IGNORED`].
@@ -29,6 +29,7 @@ pub struct Regions {
 
 /// A part of a picture that a user marks out.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Area {
     /// In pixels from the top left.
     Rectangle { x: u32, y: u32, width: u32, height: u32 },
@@ -49,16 +50,17 @@ pub enum AreaError {
 
 impl Regions {
     /// The names that [`Image::regions`] uses.
-    pub const SHOWN: [&str; 5] = [SHOWN[0].1, SHOWN[1].1, SHOWN[2].1, SHOWN[3].1, SHOWN[4].1];
+    pub(crate) const SHOWN: [&str; 5] =
+        [SHOWN[0].1, SHOWN[1].1, SHOWN[2].1, SHOWN[3].1, SHOWN[4].1];
 
     /// One region of that name.
-    pub fn whole(size: Size, name: &str) -> Self {
+    pub(crate) fn whole(size: Size, name: &str) -> Self {
         let numbers = vec![0; size.width() as usize * size.height() as usize];
         Self { size, names: vec![name.to_owned()], numbers }
     }
 
     /// Gives an area to the region of that name, taking it from those that had it.
-    pub fn mark(&mut self, name: &str, area: &Area) -> Result<(), AreaError> {
+    pub(crate) fn mark(&mut self, name: &str, area: &Area) -> Result<(), AreaError> {
         let number = self.names.iter().position(|it| it == name).unwrap_or(self.names.len());
         if number > MOST_AREAS {
             return Err(AreaError::TooMany);
@@ -69,7 +71,7 @@ impl Regions {
     }
 
     /// Leaves an area out of the comparison.
-    pub fn ignore(&mut self, area: &Area) -> Result<(), AreaError> {
+    pub(crate) fn ignore(&mut self, area: &Area) -> Result<(), AreaError> {
         self.paint("an ignored area", area, IGNORED)
     }
 
@@ -112,7 +114,7 @@ impl Regions {
 
     /// What two pictures of one size show. A pixel goes to the nearer of its two regions, so a lost
     /// effect is charged to the effects and not to the sky behind it.
-    pub fn of_pair(before: &Image, after: &Image) -> Self {
+    pub(crate) fn of_pair(before: &Image, after: &Image) -> Self {
         match (before.regions(), after.regions()) {
             (Some(a), Some(b)) => {
                 let nearer = a.numbers.iter().zip(&b.numbers).map(|(a, b)| *a.max(b));

@@ -48,7 +48,7 @@ fn a_lost_effect_is_charged_to_the_effects() {
         comparison.worst().unwrap().to_string(),
         "effect: 100.00% (5 of 5 pixels, by up to 90)"
     );
-    assert_eq!(comparison.region("sky").unwrap().beyond, 0);
+    assert_eq!(comparison.regions.iter().find(|it| it.region == "sky").unwrap().beyond, 0);
 }
 
 #[test]

@@ -27,6 +27,7 @@ const MINOR_VERSION_AT: usize = 0x18C;
 /// Which of the game's files a DAT is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum DatRole {
     Portal,
     Cell,

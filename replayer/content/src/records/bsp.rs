@@ -42,11 +42,11 @@ layout!(BspPortal: polygon, portal_index);
 pub struct BspTag(pub [u8; 4]);
 
 impl BspTag {
-    pub const LEAF: Self = Self(*b"LEAF");
+    pub(crate) const LEAF: Self = Self(*b"LEAF");
     pub const PORT: Self = Self(*b"PORT");
-    pub const POLYGONS: Self = Self(*b"BPOL");
+    pub(crate) const POLYGONS: Self = Self(*b"BPOL");
 
-    pub const fn children(self) -> usize {
+    pub(crate) const fn children(self) -> usize {
         match &self.0 {
             b"BPnn" | b"BPIn" | b"BpIN" | b"BpnN" => 1,
             b"BPIN" | b"BPnN" | b"PORT" => 2,
@@ -88,7 +88,7 @@ impl Default for Bsp {
 
 impl Bsp {
     /// The smallest drawing tree that retail has: one node that lists the polygons.
-    pub fn listing(sphere: Sphere, polygons: Vec<u16>) -> Self {
+    pub(crate) fn listing(sphere: Sphere, polygons: Vec<u16>) -> Self {
         let node = BspNode { tag: BspTag::POLYGONS, sphere, polygons, ..BspNode::default() };
         Self { nodes: vec![node] }
     }

@@ -151,7 +151,7 @@ pub struct EnvCell {
 
 impl EnvCell {
     /// The low halves of the ids of indoor cells.
-    pub const NUMBERS: RangeInclusive<u16> = 0x0100..=0xFFFD;
+    pub(crate) const NUMBERS: RangeInclusive<u16> = 0x0100..=0xFFFD;
 }
 
 impl Layout for EnvCell {
@@ -200,5 +200,5 @@ pub struct CellPortal {
 layout!(CellPortal: flags, polygon, other_cell, other_portal);
 
 impl CellPortal {
-    pub const OUTDOORS: u16 = 0xFFFF;
+    pub(crate) const OUTDOORS: u16 = 0xFFFF;
 }

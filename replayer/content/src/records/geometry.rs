@@ -48,7 +48,7 @@ layout!(Color: b, g, r, a);
 
 impl Color {
     /// From `0xAARRGGBB`.
-    pub const fn argb(value: u32) -> Self {
+    pub(crate) const fn argb(value: u32) -> Self {
         let [a, r, g, b] = value.to_be_bytes();
         Self { r, g, b, a }
     }
@@ -58,7 +58,7 @@ impl Color {
         Self::argb(value | 0xFF00_0000)
     }
 
-    pub const fn to_argb(self) -> u32 {
+    pub(crate) const fn to_argb(self) -> u32 {
         u32::from_be_bytes([self.a, self.r, self.g, self.b])
     }
 }

@@ -27,15 +27,10 @@ impl Surface {
     pub const IMAGE: u32 = 0x2;
     pub const CLIP_MAP: u32 = 0x4;
     pub const TRANSLUCENT: u32 = 0x10;
-    pub const DIFFUSE: u32 = 0x20;
-    pub const LUMINOUS: u32 = 0x40;
+    pub(crate) const LUMINOUS: u32 = 0x40;
     pub const ALPHA: u32 = 0x100;
     pub const INVERSE_ALPHA: u32 = 0x200;
     pub const ADDITIVE: u32 = 0x1_0000;
-    pub const DETAIL: u32 = 0x2_0000;
-    pub const GOURAUD: u32 = 0x1000_0000;
-    pub const STIPPLED: u32 = 0x4000_0000;
-    pub const PERSPECTIVE: u32 = 0x8000_0000;
 
     /// Whether any of `bits` is set.
     pub const fn has(&self, bits: u32) -> bool {

@@ -23,6 +23,7 @@ macro_rules! record_types {
     ($($name:ident in $file:ident,)+) => {
         /// The type of a record.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+        #[non_exhaustive]
         pub enum Kind {
             $($name,)+
         }
@@ -30,6 +31,7 @@ macro_rules! record_types {
         /// Serializes as the record itself; [`Record::kind`] gives the type.
         #[derive(Clone, Debug, PartialEq, Serialize)]
         #[serde(untagged)]
+        #[non_exhaustive]
         pub enum Record {
             $($name($name),)+
         }

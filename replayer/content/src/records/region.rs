@@ -36,6 +36,11 @@ pub struct Region {
     pub misc: Option<RegionMisc>,
 }
 
+impl Region {
+    /// The retail `day_length`, in seconds.
+    pub const DERETH_DAY: f64 = 7620.0;
+}
+
 impl Layout for Region {
     fn layout(&mut self, codec: &mut Codec) -> Step {
         codec.own_id(&mut self.id)?;

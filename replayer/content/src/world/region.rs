@@ -63,7 +63,7 @@ pub(super) fn add(catalog: &mut Catalog, plants: &Plants) {
         height_table: height_table(),
         zero_time_of_year: 3600.0,
         zero_year: 10,
-        day_length: 7620.0,
+        day_length: Region::DERETH_DAY as f32,
         days_per_year: 360,
         year_suffix: "P.Y.".to_owned(),
         hours: hours(),

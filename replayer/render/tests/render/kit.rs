@@ -167,7 +167,7 @@ pub(crate) fn block(
         terrain: std::array::from_fn(|at| vertex(at / 9, at % 9).1.pack()),
         height: std::array::from_fn(|at| vertex(at / 9, at % 9).0),
     };
-    SceneBlock { id, tier: Tier::Near, terrain: Some(Arc::new(terrain)), layout: None }
+    SceneBlock::new(id, Tier::Near, Some(Arc::new(terrain)))
 }
 
 pub(crate) fn owner(number: u32) -> Owner {

@@ -115,14 +115,8 @@ fn a_sealed_room_has_fixed_ambient_light_and_its_lamps() {
     let Some(mut renderer) = records.renderer() else { return };
     check(&renderer.draw(&scene, &facing_panel()).unwrap(), [51; 3]);
 
-    layout.statics.push(StaticModel {
-        model,
-        kind: StaticKind::Furnishing(HOME.cell(0x100)),
-        frame: Frame::at(Vec3::NEG_Y * 10.0),
-        scale: 1.0,
-        parts: Some(Vec::new()),
-        animated: false,
-    });
+    let (kind, frame) = (StaticKind::Furnishing(HOME.cell(0x100)), Frame::at(Vec3::NEG_Y * 10.0));
+    layout.statics.push(StaticModel::new(model, kind, frame, Some(Vec::new())));
     scene.blocks[0].layout = Some(Arc::new(layout));
     // Per vertex, 17.3 m away: (1 - 17.3 / 20) * 10 / 17.3 = 0.077. Per pixel, 10 m away: 0.5.
     for (profile, red) in PROFILES.into_iter().zip([71, 178]) {

@@ -13,10 +13,8 @@ fn the_sky_is_layered_in_list_order_behind_or_over_the_world() {
     let [red, green] = [0xC80000, 0x00C800].map(|rgb| records.panel(solid(rgb)));
     let veil = records.panel(Surface { translucency: 0.5, ..solid(0x0000C8) });
     let Some(mut renderer) = records.renderer() else { return };
-    let sky = |slot, mesh, y, after_landscape| SkyModel {
-        owner: Owner::Sky(slot),
-        parts: vec![part(mesh, Vec3::Y * y)],
-        after_landscape,
+    let sky = |slot, mesh, y, after_landscape| {
+        SkyModel::new(Owner::Sky(slot), vec![part(mesh, Vec3::Y * y)], after_landscape)
     };
     let mut scene = scene();
     scene.lighting.fog = Some(fog(0.0, 0.1));

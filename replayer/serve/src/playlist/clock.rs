@@ -11,7 +11,6 @@ use crate::{Error, Result};
 
 /// The simulation takes no sync outside this.
 const POSSIBLE_TIMES: Range<f64> = 0.0..1e12;
-const DERETH_DAY_SECONDS: f64 = 7620.0;
 const DAYS_SEARCHED: u32 = 10_000;
 /// Keeps a time that is meant to begin a day on that side of midnight.
 const PAST_MIDNIGHT_SECONDS: f64 = 0.002;
@@ -101,7 +100,7 @@ impl Almanac {
         let length = region.map(|region| f64::from(region.day_length));
         let day_length = length.filter(|it| it.is_finite() && *it >= 1.0);
         let simulation = Simulation::new(content.clone(), Settings::default())?;
-        Ok(Self { simulation, day_length: day_length.unwrap_or(DERETH_DAY_SECONDS), pins })
+        Ok(Self { simulation, day_length: day_length.unwrap_or(Region::DERETH_DAY), pins })
     }
 
     fn pin(&mut self, recorded: &[Sync], end: Duration) -> Result<Vec<Sync>> {
