@@ -39,6 +39,21 @@ pub(crate) fn repeat(capture: &Path, bytes: u64, to: &Path) -> Result<u64> {
     Ok(laps)
 }
 
+/// A folder with several copies of the fixtures, which alone are too quick to time.
+pub(crate) fn suite(fixtures: &Path, copies: u32, folder: &Path) -> Result<PathBuf> {
+    let suite = folder.join("suite");
+    for copy in (0..copies).map(|number| suite.join(number.to_string())) {
+        std::fs::create_dir_all(&copy)?;
+        for file in fixtures.read_dir()? {
+            let file = file?;
+            if file.file_type()?.is_file() {
+                std::fs::copy(file.path(), copy.join(file.file_name()))?;
+            }
+        }
+    }
+    Ok(suite)
+}
+
 /// A square full of people and swirling portals. A tenth of the people walk to and fro, and each of
 /// those has a spell cast on them every half minute.
 pub(crate) struct Crowd {

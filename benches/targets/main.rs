@@ -59,7 +59,7 @@ fn main() -> Result<ExitCode> {
 
     println!("| What | Measured | Must | Aim | Behind it |\n|---|--:|---|---|---|");
     let mut results = vec![against_tshark(&captures[0], folder), large(&captures[0], folder)];
-    results.extend([crowds(folder), cores(&root.join("fixtures"))]);
+    results.extend([crowds(folder), cores(&root.join("fixtures"), folder)]);
     results.extend(captures.iter().map(|capture| sizes(capture, folder)));
     let failures: Vec<_> = results.into_iter().filter_map(Result::err).collect();
     failures.iter().for_each(|failure| println!("Not measured: {failure:#}"));
@@ -109,26 +109,37 @@ fn large(capture: &Path, folder: &Path) -> Result<()> {
 }
 
 fn crowds(folder: &Path) -> Result<()> {
-    let crowd = Crowd::record(2000, 120, folder)?;
-    let (longer, larger) =
-        (Crowd::record(2000, 1200, folder)?, Crowd::record(20_000, 120, folder)?);
-    let [base, long, large] = side_by_side(3, [crowd.replay(), longer.replay(), larger.replay()])?;
+    let shapes = [(200, 120), (2000, 120), (20_000, 120), (2000, 1200)];
+    let [small, usual, large, long] =
+        shapes.map(|(objects, seconds)| Crowd::record(objects, seconds, folder));
+    let crowds @ [_, usual, _, long] = [&small?, &usual?, &large?, &long?];
+    let costs = side_by_side(3, crowds.map(Crowd::replay))?;
     let goals = [100.0, 500.0].map(|it| Some(AtLeast(it)));
-    let speed = crowd.seconds as f64 / base.seconds;
-    row("Replay of a crowd ÷ real time", speed, goals, format!("{base}; {}", crowd.load()?));
-    for (what, cost, crowd) in [("length", long, longer), ("objects", large, larger)] {
-        let (ratio, behind) = (cost.seconds / base.seconds, format!("{cost}; {}", crowd.load()?));
-        row(&format!("Time for 10 times the {what}"), ratio, must(AtMost(12.0)), behind);
+    let speed = usual.seconds as f64 / costs[1].seconds;
+    row("Replay of a crowd ÷ real time", speed, goals, format!("{}; {}", costs[1], usual.load()?));
+    for (what, less, more) in
+        [("2,000 objects ÷ 200", 0, 1), ("20,000 objects ÷ 2,000", 1, 2), ("20 minutes ÷ 2", 1, 3)]
+    {
+        let (less, more) = (&costs[less], &costs[more]);
+        let (ratio, behind) = (more.seconds / less.seconds, format!("{more}; {less}"));
+        row(&format!("Replay of {what}"), ratio, must(AtMost(12.0)), behind);
     }
+    let trace = folder.join("trace.json");
+    let export =
+        |it: &Crowd| Program::new("acreplay export {} -o {} --force", &[&it.session, &trace]);
+    let [more, less] = side_by_side(1, [long, usual].map(export))?;
+    let (ratio, behind) = (more.seconds / less.seconds, format!("{more}; {less}"));
+    row("Chrome trace of 20 minutes ÷ 2", ratio, must(AtMost(12.0)), behind);
     Ok(())
 }
 
-fn cores(fixtures: &Path) -> Result<()> {
+fn cores(fixtures: &Path, folder: &Path) -> Result<()> {
+    let suite = inputs::suite(fixtures, 5, folder)?;
     let on =
-        |cores: &str| Program::new(&format!("taskset -c {cores} acreplay check {{}}"), &[fixtures]);
-    let [one, two] = side_by_side(11, [on("0"), on("0,1")])?;
+        |cores: &str| Program::new(&format!("taskset -c {cores} acreplay check {{}}"), &[&suite]);
+    let [one, two] = side_by_side(7, [on("0"), on("0,1")])?;
     let (ratio, behind) = (one.seconds / two.seconds, format!("{one}; {two}"));
-    row("`check fixtures`, 1 core ÷ 2", ratio, must(AtLeast(1.7)), behind);
+    row("`check` on 1 core ÷ on 2", ratio, must(AtLeast(1.7)), behind);
     Ok(())
 }
 

@@ -112,20 +112,33 @@ impl Divergence {
     }
 }
 
-/// In bytes.
-const SURPLUS: usize = 16 << 20;
+/// How many bytes of a stored frame are read past its first difference, to find what is to blame.
+const MOST_READ_ON: usize = 256 << 20;
+
+fn is_stored_as(event: &Event, stored: &db::Event, scratch: &mut Vec<u8>) -> bool {
+    scratch.clear();
+    stored.kind == event.kind.name()
+        && serde_json::to_writer(&mut *scratch, &event.details()).is_ok()
+        && stored.details.as_bytes() == scratch
+}
 
 /// Reads a stored run alongside a replay, and stops at the first difference.
 pub(crate) struct Comparison {
     events: Peekable<Items<db::Event>>,
     checkpoints: Peekable<Items<FrameValues>>,
+    scratch: Vec<u8>,
     pub(crate) divergence: Option<Divergence>,
 }
 
 impl Comparison {
     pub(crate) fn new(session: &Session, run: &Run) -> Self {
         let (events, checkpoints) = (session.events(run.id), session.checkpoints(run.id));
-        Self { events: events.peekable(), checkpoints: checkpoints.peekable(), divergence: None }
+        Self {
+            events: events.peekable(),
+            checkpoints: checkpoints.peekable(),
+            scratch: Vec::new(),
+            divergence: None,
+        }
     }
 
     pub(crate) fn frame(
@@ -137,20 +150,27 @@ impl Comparison {
         if self.divergence.is_some() {
             return Ok(());
         }
-        let replayed: Vec<_> = events.iter().map(stored_event).collect();
-        // A stored frame far larger than the replayed one differs, whatever the rest of it holds.
-        let size = |it: &db::Event| size_of::<db::Event>() + it.kind.len() + it.details.len();
-        let (mut stored, mut room) =
-            (Vec::new(), replayed.iter().map(size).sum::<usize>() + SURPLUS);
         let is_due =
             |it: &db::Result<db::Event>| it.as_ref().map_or(true, |it| it.frame <= frame.0);
-        while room > 0
-            && let Some(event) = self.events.next_if(is_due).transpose()?
+        // Nearly every frame agrees, and then no event need be kept.
+        let (mut agreeing, mut stored) = (0, self.events.next_if(is_due).transpose()?);
+        while let Some((stored_one, event)) = stored.as_ref().zip(events.get(agreeing))
+            && is_stored_as(event, stored_one, &mut self.scratch)
         {
-            room = room.saturating_sub(size(&event));
-            stored.push(event);
+            (agreeing, stored) = (agreeing + 1, self.events.next_if(is_due).transpose()?);
         }
-        self.divergence = Divergence::in_events(frame, [&stored, &replayed]);
+        if stored.is_some() || agreeing < events.len() {
+            let replayed: Vec<_> = events.iter().map(stored_event).collect();
+            let (mut all, mut room) = (replayed[..agreeing].to_vec(), MOST_READ_ON);
+            while let Some(event) = stored.filter(|_| room > 0) {
+                room = room.saturating_sub(
+                    size_of::<db::Event>() + event.kind.len() + event.details.len(),
+                );
+                all.push(event);
+                stored = self.events.next_if(is_due).transpose()?;
+            }
+            self.divergence = Divergence::in_events(frame, [&all, &replayed]);
+        }
 
         let due = self.checkpoints.next_if(|it| it.as_ref().map_or(true, |it| it.frame <= frame.0));
         if let Some(stored) = due.transpose()?.filter(|_| self.divergence.is_none()) {
