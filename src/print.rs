@@ -9,7 +9,7 @@ use serde::Serialize;
 use crate::{output, progress};
 
 fn stdout() -> io::StdoutLock<'static> {
-    progress::clear();
+    progress::close();
     io::stdout().lock()
 }
 

@@ -93,8 +93,8 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
 
     let mut studio = Studio::new(args, &replayer, format)?;
     let mut replay = replayer.start();
-    let bar = progress::bar("Rendering", frames.len() as u64);
     let mut shot = studio.shoot(replay.run_to(frames[0])?)?;
+    let bar = progress::bar("Rendering", frames.len() as u64);
     let first_picture_ms = milliseconds(started.elapsed());
     let series =
         studio.metadata(describe(&frames), args.view.camera.to_string(), shot.content_hash);

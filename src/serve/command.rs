@@ -134,7 +134,8 @@ impl Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<Verdict> {
-    let replayer = Replayer::new(Session::open(&args.session)?, &args.replay.choices())?;
+    let replayer =
+        Replayer::new(progress::reading("Reading", &args.session)?, &args.replay.choices())?;
     args.output.iter().try_for_each(|path| ensure_not_input(path, &args.session))?;
     let output = args.output.as_ref().map(|path| Output::new(path, args.force)).transpose()?;
     let playlist = args.playlist(&replayer)?;
@@ -142,6 +143,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         print::warning("the session has no clock sync, so the client is told that the time is 0");
     }
     let server = Server::bind(args.listen, &playlist, &args.options(&replayer, &playlist)?)?;
+    progress::close();
     let (address, frames, observer) = (server.address(), playlist.frames(), Observer::new());
     let probes = (args.probe.map(|address| observer.listen(address)).transpose())
         .context("cannot listen for probes")?;

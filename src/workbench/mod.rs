@@ -31,7 +31,7 @@ pub(crate) fn has_terminal() -> bool {
 
 /// Shows a session until the user quits.
 pub(crate) fn open(replayer: Replayer, options: Options) -> Result<Verdict> {
-    progress::clear();
+    progress::close();
     Workbench::new(replayer, options)?.run()?;
     Ok(Verdict::Fine)
 }

@@ -24,6 +24,7 @@ struct Terminal {
     keys: Box<dyn Write + Send>,
     output: Receiver<Vec<u8>>,
     parser: vt100::Parser,
+    written: Vec<u8>,
     _pty: Box<dyn MasterPty + Send>,
 }
 
@@ -46,7 +47,7 @@ impl Terminal {
             }
         });
         let (keys, parser) = (pty.master.take_writer().unwrap(), vt100::Parser::new(24, 80, 0));
-        Self { child, keys, output, parser, _pty: pty.master }
+        Self { child, keys, output, parser, written: Vec::new(), _pty: pty.master }
     }
 
     fn press(&mut self, keys: &str) -> &mut Self {
@@ -65,6 +66,7 @@ impl Terminal {
                 self.press("\x1b[1;1R");
             }
             self.parser.process(&bytes);
+            self.written.extend(bytes);
         }
         self
     }
@@ -118,6 +120,24 @@ fn two_sessions_open_where_they_part() {
     record(&sandbox, "b.acr", &SCENARIO.replace("10s", "12s"));
     let mut terminal = Terminal::run(&sandbox, &["tui", "a.acr", "b.acr"]);
     terminal.sees("The runs part at frame 600 ").sees("frame 600 of 1200").quit("\x03");
+}
+
+// A Windows pseudo-terminal passes on screens, and may skip one.
+#[cfg(unix)]
+#[test]
+fn long_work_shows_a_bar_that_is_gone_before_the_result() {
+    let sandbox = Sandbox::new();
+    record(&sandbox, "s.acr", SCENARIO);
+    for (args, label, result) in [
+        (&["verify", "s.acr"][..], "Verifying", "is sound"),
+        (&["export", "s.acr", "-o", "s.pcapng"], "Exporting", "Wrote s.pcapng"),
+        (&["diff", "s.acr"], "Comparing", "No difference"),
+    ] {
+        let mut terminal = Terminal::run(&sandbox, args);
+        terminal.sees(result);
+        assert!(String::from_utf8_lossy(&terminal.written).contains(label), "{label}");
+        assert!(!terminal.parser.screen().contents().contains(label), "{label}");
+    }
 }
 
 #[test]
