@@ -116,6 +116,7 @@ fn assert_no_secrets(sandbox: &Sandbox) {
     assert!(!SECRETS.iter().any(|secret| all.contains(secret)));
 }
 
+/// rosbag2 521: a recording corrupt after a crash.
 #[test]
 fn a_recorder_killed_at_a_random_moment_leaves_a_session() {
     for round in 0..6 {

@@ -46,6 +46,7 @@ fn message(length: usize, salt: usize) -> Vec<u8> {
     (0..length).map(|index| ((index + salt) % 251) as u8).collect()
 }
 
+/// ACE 496: large messages garbled.
 #[test]
 fn every_order_of_three_fragments_plus_a_duplicate_gives_one_message() {
     let orders = (0..81).map(|n| [n % 3, n / 3 % 3, n / 9 % 3, n / 27]);
@@ -61,6 +62,7 @@ fn every_order_of_three_fragments_plus_a_duplicate_gives_one_message() {
     }
 }
 
+/// ACE 2903: a bad fragment reads past the end.
 #[test]
 fn a_datagram_cut_at_any_byte_is_a_counted_problem() {
     let mut link = Link::new();

@@ -88,6 +88,7 @@ fn every_container_and_link_type_gives_the_same_datagrams_and_times() {
     }
 }
 
+/// PcapPlusPlus 879: a truncated capture refused.
 #[test]
 fn a_torn_file_imports_up_to_the_tear_and_reports_the_offset_and_the_loss() {
     let sent = usual_play();

@@ -49,6 +49,7 @@ fn digests(replayer: &Replayer) -> Vec<Digests> {
     frames.map(|frame| replay.run_to(frame).unwrap().digests()).collect()
 }
 
+/// OpenTTD 5169: diverges from one snapshot only.
 #[test]
 fn resuming_from_every_snapshot_gives_the_digests_of_a_replay_from_frame_0() {
     let (_folder, replayer) = recorded();

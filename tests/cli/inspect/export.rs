@@ -67,6 +67,7 @@ fn totals_agree_across_stats_sql_trace_and_the_index_of_the_tui() {
     assert_eq!(calls(&part, 1, "GameSky::UseTime"), 455);
 }
 
+/// perfetto 4280: overlapping slices display wrongly.
 #[test]
 fn slices_never_overlap_arrows_hit_them_and_counters_only_change() {
     let sandbox = storm();

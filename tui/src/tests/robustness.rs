@@ -12,6 +12,7 @@ use crate::painter::Picture;
 const EVERY_SCREEN: [&str; 12] =
     ["1", "2", "3", "4", "6", "7", "8", "9", "?", "Esc /red", "Enter", "Enter"];
 
+/// termshark 114: a blank screen over SSH.
 #[test]
 fn only_the_16_colours_are_used_and_none_without_colour() {
     for color in [true, false] {
@@ -53,6 +54,7 @@ fn a_capture_without_dats_says_so_on_every_screen() {
     }
 }
 
+/// termshark 114, for windows down to 1x1.
 #[test]
 fn no_keys_or_clicks_at_any_size_panic_or_lose_the_cursor() {
     const KEYS: &str = "Left Right Up Down Home End Enter Enter Enter Esc Tab BackTab Backspace PageUp \
@@ -86,6 +88,7 @@ fn no_keys_or_clicks_at_any_size_panic_or_lose_the_cursor() {
     User::on_walk().resize(1, 1).resize(39, 24).sees("needs 40x12");
 }
 
+/// termshark 153: high CPU.
 #[test]
 fn nothing_is_due_and_nothing_redrawn_when_idle() {
     let mut user = User::on_walk();
@@ -101,6 +104,7 @@ fn nothing_is_due_and_nothing_redrawn_when_idle() {
     assert!(!workbench.handle(&Event::Mouse(hover)));
 }
 
+/// termshark 153: high CPU while scrolling.
 #[test]
 fn a_list_makes_only_the_rows_on_the_screen() {
     let (user, made) = (User::on_walk(), std::cell::Cell::new(0));
@@ -119,6 +123,7 @@ fn a_list_makes_only_the_rows_on_the_screen() {
     assert!((44..100).contains(&made.get()), "{}", made.get());
 }
 
+/// OpenTTD 15940: diverges only while debugging.
 #[test]
 fn looking_and_rendering_change_no_digest() {
     for graphics in [Graphics::Off, Graphics::Blocks] {

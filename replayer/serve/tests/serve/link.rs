@@ -74,6 +74,7 @@ fn a_client_that_acknowledges_each_packet_is_not_overrun() {
     assert_eq!(audience.times_of(0xF745).len(), 501);
 }
 
+/// ACE 1511: resend requests ignored.
 #[test]
 fn a_packet_that_is_asked_for_is_sent_again_even_if_it_was_acknowledged() {
     let playlist = Recording::scenario(SCRIPTS).playlist();
