@@ -68,8 +68,10 @@ impl Folder {
 
     /// A few seconds with most kinds of message, and a stored run.
     fn seed_session(&self) -> Session {
-        let (path, text) =
-            (self.path("seed.acr"), include_str!("../../kept/format-1/steps.scenario.toml"));
+        let (path, text) = (
+            self.path("seed.acr"),
+            include_str!("../../../tests/kept/format-1/steps.scenario.toml"),
+        );
         let scenario = Scenario::parse("seed.scenario.toml", text).unwrap();
         scenario.record(&path).unwrap();
         let replayer = self.replayer(Session::open(&path).unwrap()).unwrap();
