@@ -74,10 +74,11 @@ impl Scratch {
     }
 
     /// A temporary one that also takes every temporary file that the libraries make from now on.
-    pub(crate) fn for_libraries() -> Result<Self> {
-        let scratch = Self::temporary()?;
+    /// If none can be made, a library that needs a file says so.
+    pub(crate) fn for_libraries() -> Option<Self> {
+        let scratch = Self::temporary().ok()?;
         let _ = tempfile::env::override_temp_dir(scratch.path());
-        Ok(scratch)
+        Some(scratch)
     }
 
     pub(crate) fn path(&self) -> &Path {

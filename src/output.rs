@@ -63,6 +63,13 @@ impl Output {
         Self::commit_all(&[self])
     }
 
+    /// Also removes the log that a crash of an earlier session of that name may have left.
+    pub(crate) fn commit_session(self) -> Result<()> {
+        ensure_free(&self.destination, self.force)?;
+        acreplay_db::remove_side_files(&self.destination)?;
+        self.commit()
+    }
+
     pub(crate) fn commit_all(outputs: &[Self]) -> Result<()> {
         let moves = outputs.iter().map(|it| (it.draft.clone(), it.destination.as_path()));
         put_in_place(&moves.collect::<Vec<_>>(), outputs.iter().all(|output| output.force))
@@ -75,8 +82,6 @@ pub(crate) fn put_in_place(moves: &[(PathBuf, &Path)], force: bool) -> Result<()
         // Another program may have taken a name while the drafts were written.
         moves.iter().try_for_each(|(_, destination)| ensure_free(destination, force))?;
         for (draft, destination) in moves {
-            // A crash of an earlier session of that name may have left its log.
-            acreplay_db::remove_side_files(destination)?;
             (fs::create_dir_all(parent(destination)).and_then(|()| fs::rename(draft, destination)))
                 .with_context(|| cannot_write(destination))?;
         }
@@ -85,6 +90,10 @@ pub(crate) fn put_in_place(moves: &[(PathBuf, &Path)], force: bool) -> Result<()
 }
 
 fn ensure_free(destination: &Path, force: bool) -> Result<()> {
+    // A rename would put a file in the place of a device or a pipe.
+    if destination.exists() && !destination.is_file() {
+        bail!("{} is not a plain file; give the name of a file to write", destination.display());
+    }
     if destination.exists() && !force {
         bail!("{} exists; pass --force to replace it", destination.display());
     }

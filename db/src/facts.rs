@@ -144,7 +144,10 @@ pub(crate) fn read(db: &Connection) -> Attempt<Facts> {
     let sources = [Source::Capture, Source::Live, Source::Scenario];
     let source = (sources.into_iter().find(|known| known.name() == source))
         .ok_or_else(|| ErrorKind::damaged(PART, format!("unknown source {source:?}")))?;
-    let window = Option::zip(row.get("window_start")?, row.get("window_end")?);
+    let window: Option<(u64, u64)> = Option::zip(row.get("window_start")?, row.get("window_end")?);
+    if let Some((start, end)) = window.filter(|(start, end)| start > end) {
+        return Err(ErrorKind::damaged(PART, format!("its window is {start}..{end}")));
+    }
     let outcome: Option<String> = row.get("outcome")?;
     Ok(Facts {
         format_version: file::version(db)?,

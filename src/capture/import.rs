@@ -50,7 +50,7 @@ impl Args {
         if !self.no_run {
             crate::replay::store_run(output.draft(), &self.replay.choices())?;
         }
-        output.commit()?;
+        output.commit_session()?;
 
         let summary = Summary::new(&self.output, &report);
         if self.json { print::json(&summary) } else { print::text(&summary) }?;

@@ -63,7 +63,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
 
     let mut options = Options::default();
     (options.choices, options.bless, options.jobs) = (args.replay.choices(), args.bless, args.jobs);
-    let _scratch = Scratch::for_libraries()?;
+    let _scratch = Scratch::for_libraries();
     let bar = progress::bar("Checking", fixtures.len() as u64);
     let report = check::run(&fixtures, &options, || bar.inc(1))?;
     drop(bar);

@@ -95,7 +95,7 @@ fn compare(args: &Compare) -> Result<Verdict> {
     options.tolerance = args.pixels.tolerance();
     options.backend = args.backend;
 
-    let _scratch = Scratch::for_libraries()?;
+    let _scratch = Scratch::for_libraries();
     let (mut studio, mut outputs) = (Studio::new(&manifest, &options)?, Vec::new());
     let bar = progress::bar("Comparing", manifest.rows.len() as u64);
     while let Some((id, pair)) = studio.next_row()? {

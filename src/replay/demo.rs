@@ -44,7 +44,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     };
     let output = Output::new(&session, args.force)?;
     record_scenario(&Scenario::parse("storm.scenario.toml", STORM)?, output.draft(), &args.replay)?;
-    output.commit()?;
+    output.commit_session()?;
     let replayer = args.replay.open(&session)?;
     if args.headless || args.json || !workbench::has_terminal() {
         return replay_and_report(&replayer, None, args.json);

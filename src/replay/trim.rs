@@ -57,7 +57,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     run_with_bar(&cut, &RunOptions::saving(super::RUN_NAME))?;
     let report = Report { trimmed, session_bytes: cut.session().size()? };
     drop(cut);
-    output.commit()?;
+    output.commit_session()?;
 
     if report.trimmed.packed_records > 0 {
         print::warning(format!("{shown} holds game data and must not be published"));

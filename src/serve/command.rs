@@ -187,7 +187,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
             (Some(settings.pin_time), Some(settings.pin_day_group));
         store_run(output.draft(), &choices)?;
         observer.store(&Session::open(output.draft())?, launch.observed_run())?;
-        output.commit()?;
+        output.commit_session()?;
         saved = args.output.as_ref().map(|path| path.display().to_string());
     }
 

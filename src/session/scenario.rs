@@ -33,6 +33,6 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     ensure_not_input(&args.output, &args.file)?;
     let output = Output::new(&args.output, args.force)?;
     crate::replay::record_scenario(&scenario, output.draft(), &args.replay)?;
-    output.commit()?;
+    output.commit_session()?;
     info::show(&args.output, args.json)
 }

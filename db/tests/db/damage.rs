@@ -72,6 +72,7 @@ fn edited_rows_are_noticed() {
         ("UPDATE chunks SET count = 900 WHERE id = 1", "chunk 1 (datagrams 0 to 899)", 0..10),
         ("UPDATE chunks SET size = 1 << 40 WHERE id = 2", "over the limit", 10..20),
         ("UPDATE chunks SET data = 'text' WHERE id = 2", "chunk 2", 10..20),
+        ("UPDATE session SET window_start = 5, window_end = 1", "its window is 5..1", 0..0),
         ("UPDATE session SET duration_us = 1", "duration in microseconds should be 1", 0..0),
     ] {
         let place = three_chunks();

@@ -126,3 +126,15 @@ fn a_file_that_another_writer_made_meanwhile_is_not_replaced() {
     assert!(said.contains("new.acr exists"), "{said}");
     assert_eq!(fs::read(desk.sandbox.path("new.acr")).unwrap(), b"theirs");
 }
+
+#[test]
+fn what_is_not_a_plain_file_is_not_replaced_and_neither_is_a_neighbour() {
+    let sandbox = crate::sandbox::Sandbox::new();
+    let _socket = std::os::unix::net::UnixListener::bind(sandbox.path("socket")).unwrap();
+    let said = sandbox.refused(&words("cdb-script -o socket --force"));
+    assert!(said.contains("socket is not a plain file"), "{said}");
+    // Only beside a session is such a name SQLite's.
+    fs::write(sandbox.path("hooks-journal"), "mine").unwrap();
+    sandbox.ok(&words("cdb-script -o hooks"));
+    assert!(sandbox.path("hooks-journal").exists());
+}
