@@ -3,6 +3,8 @@
 #[cfg_attr(unix, path = "interrupt/unix.rs")]
 #[cfg_attr(windows, path = "interrupt/windows.rs")]
 mod signals;
+#[cfg(windows)]
+pub(crate) mod sweeper;
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -11,7 +13,9 @@ use std::{fs, io};
 
 use anyhow::{Context, Result};
 
-use crate::print;
+use crate::{print, progress};
+
+const PREFIX: &str = ".acreplay-";
 
 static DEFERRED: AtomicBool = AtomicBool::new(false);
 static REQUESTED: AtomicBool = AtomicBool::new(false);
@@ -41,10 +45,14 @@ fn handle(signal: i32) {
     }
     // Held to the end, which stops the command before it reports its drafts as missing.
     let folders = folders();
+    progress::close();
     acreplay_tui::release_terminal();
     for folder in folders.iter() {
-        // The command may add a file meanwhile, and Windows will not remove an open database.
-        if !(0..3).any(|_| fs::remove_dir_all(folder).is_ok()) {
+        // The command may add a file meanwhile.
+        let is_gone = (0..3).any(|_| fs::remove_dir_all(folder).is_ok());
+        #[cfg(windows)]
+        let is_gone = is_gone || sweeper::hire(folder).is_ok();
+        if !is_gone {
             print::warning(format!("{} is left behind, and can be deleted", folder.display()));
         }
     }
@@ -61,7 +69,7 @@ pub(crate) struct Scratch(PathBuf);
 impl Scratch {
     pub(crate) fn within(parent: &Path) -> io::Result<Self> {
         let mut folders = folders();
-        let folder = tempfile::Builder::new().prefix(".acreplay-").tempdir_in(parent);
+        let folder = tempfile::Builder::new().prefix(PREFIX).tempdir_in(parent);
         // The error would name a folder that the user has never heard of.
         let folder = folder.map_err(|error| io::Error::from(error.kind()))?.keep();
         folders.push(folder.clone());

@@ -120,6 +120,10 @@ fn error_code() -> u8 {
 }
 
 fn main() -> ExitCode {
+    #[cfg(windows)]
+    if interrupt::sweeper::work() {
+        return ExitCode::SUCCESS;
+    }
     // SAFETY: there is no other thread yet.
     #[allow(unsafe_code)]
     unsafe {
