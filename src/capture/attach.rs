@@ -37,7 +37,7 @@ pub(crate) struct Args {
     /// The client's version or commit, kept with the run
     #[arg(long, value_name = "VERSION")]
     build: Option<String>,
-    /// Print JSON
+    /// Print the result as JSON
     #[arg(long)]
     json: bool,
 }

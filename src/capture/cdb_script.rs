@@ -17,7 +17,7 @@ pub(crate) struct Args {
     /// Write it to this file. Windows PowerShell's > would make it UTF-16, which cdb cannot read
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// Replace the file if it exists
+    /// Replace the output if it exists
     #[arg(long, requires = "output")]
     force: bool,
 }

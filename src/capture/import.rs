@@ -31,10 +31,10 @@ pub(crate) struct Args {
     /// Store the traffic only, without a modelled run
     #[arg(long)]
     no_run: bool,
-    /// Replace the session if it exists
+    /// Replace the output if it exists
     #[arg(long)]
     force: bool,
-    /// Print the summary as JSON
+    /// Print the result as JSON
     #[arg(long)]
     json: bool,
     #[command(flatten)]

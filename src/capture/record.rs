@@ -55,10 +55,10 @@ pub(crate) struct Args {
     /// Show no status line, as for a client that draws on the terminal itself
     #[arg(short, long)]
     quiet: bool,
-    /// Replace the session if it exists
+    /// Replace the output if it exists
     #[arg(long)]
     force: bool,
-    /// Print the summary as JSON; the client's output then goes to stderr
+    /// Print the result as JSON; the client's output then goes to stderr
     #[arg(long)]
     json: bool,
     /// A client to start and watch. {host} and {port} in its arguments become the proxy's

@@ -39,7 +39,7 @@ pub(crate) struct Args {
     /// Replace the JUnit file if it exists
     #[arg(long)]
     force: bool,
-    /// Print the results as JSON
+    /// Print the result as JSON
     #[arg(long)]
     json: bool,
     #[command(flatten)]

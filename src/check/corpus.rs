@@ -28,7 +28,7 @@ struct Common {
     /// The folder that the manifest's files are in [default: its own]
     #[arg(long, value_name = "DIR")]
     images: Option<PathBuf>,
-    /// Print the report as JSON
+    /// Print the result as JSON
     #[arg(long)]
     json: bool,
 }
@@ -61,7 +61,7 @@ pub(crate) struct Compare {
     /// auto, vulkan, gl, dx12 or metal
     #[arg(long, default_value_t)]
     backend: Backend,
-    /// Replace pictures that exist
+    /// Replace files that exist
     #[arg(long)]
     force: bool,
     #[command(flatten)]

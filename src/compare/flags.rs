@@ -36,7 +36,7 @@ pub(super) struct Comparing {
     /// Replace the page if it exists
     #[arg(long)]
     force: bool,
-    /// Print the report as JSON
+    /// Print the result as JSON
     #[arg(long)]
     pub(super) json: bool,
 }

@@ -18,10 +18,10 @@ pub(crate) struct Args {
     /// The folder to write into; it is created if need be
     #[arg(value_name = "DIR")]
     folder: PathBuf,
-    /// Replace DAT files that are already there
+    /// Replace files that exist
     #[arg(long)]
     force: bool,
-    /// Print the report as JSON
+    /// Print the result as JSON
     #[arg(long)]
     json: bool,
 }

@@ -26,7 +26,7 @@ pub(crate) struct Args {
     /// Print the bytes instead of decoding them; works for damaged records and unknown types
     #[arg(long)]
     hex: bool,
-    /// Print the record as JSON
+    /// Print the result as JSON
     #[arg(long)]
     json: bool,
 }

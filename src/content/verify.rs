@@ -23,7 +23,7 @@ pub(crate) struct Args {
     /// How many failures to list for each type
     #[arg(long, value_name = "N", default_value_t = 5)]
     failures: u64,
-    /// Print the report as JSON
+    /// Print the result as JSON
     #[arg(long)]
     json: bool,
 }

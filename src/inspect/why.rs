@@ -39,7 +39,7 @@ pub(crate) struct Args {
     /// A pixel of the picture that `render` makes, from 0,0 at the top left
     #[arg(long, group = "what", value_name = "X,Y")]
     pixel: Option<Point>,
-    /// Print JSON
+    /// Print the result as JSON
     #[arg(long)]
     json: bool,
     #[command(flatten)]

@@ -20,13 +20,13 @@ pub(crate) struct Args {
     /// Keep the session in this file
     #[arg(short, long, value_name = "SESSION")]
     output: Option<PathBuf>,
-    /// Replace the session if it exists
+    /// Replace the output if it exists
     #[arg(long)]
     force: bool,
     /// Print the summary instead, as happens without a terminal
     #[arg(long)]
     headless: bool,
-    /// Print the summary as JSON
+    /// Print the result as JSON
     #[arg(long)]
     json: bool,
     #[command(flatten)]

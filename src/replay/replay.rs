@@ -21,7 +21,7 @@ pub(crate) struct Args {
     /// What to call the stored run
     #[arg(long, requires = "save", default_value = RUN_NAME)]
     name: String,
-    /// Print JSON
+    /// Print the result as JSON
     #[arg(long)]
     json: bool,
     #[command(flatten)]

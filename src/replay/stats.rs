@@ -28,7 +28,7 @@ pub(crate) struct Args {
     /// Also break the counts down
     #[arg(long, ignore_case = true)]
     by: Option<Breakdown>,
-    /// Print JSON
+    /// Print the result as JSON
     #[arg(long)]
     json: bool,
 }

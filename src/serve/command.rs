@@ -60,7 +60,7 @@ pub(crate) struct Args {
     /// Show no status line, as for a client that draws on the terminal itself
     #[arg(short, long)]
     quiet: bool,
-    /// Print the report as JSON; the client's output then goes to stderr
+    /// Print the result as JSON; the client's output then goes to stderr
     #[arg(long)]
     json: bool,
     /// A client to start; {host} and {port} in its arguments are filled in

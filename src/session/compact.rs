@@ -19,7 +19,7 @@ pub(crate) struct Args {
     /// Do not give a live recording the modelled run that it lacks
     #[arg(long)]
     no_run: bool,
-    /// Print JSON
+    /// Print the result as JSON
     #[arg(long)]
     json: bool,
     #[command(flatten)]

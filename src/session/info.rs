@@ -17,7 +17,7 @@ use crate::{Verdict, print};
 pub(crate) struct Args {
     /// The session file
     session: PathBuf,
-    /// Print JSON
+    /// Print the result as JSON
     #[arg(long)]
     json: bool,
 }

@@ -14,7 +14,7 @@ use crate::{Verdict, print, progress};
 pub(crate) struct Args {
     /// The session file
     session: PathBuf,
-    /// Print JSON
+    /// Print the result as JSON
     #[arg(long)]
     json: bool,
 }
