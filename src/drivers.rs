@@ -1,7 +1,6 @@
 //! Mesa takes its settings from the environment alone.
 
 use std::env;
-use std::process::Command;
 use std::sync::OnceLock;
 
 static ADDED: OnceLock<Vec<&str>> = OnceLock::new();
@@ -37,9 +36,7 @@ pub(crate) unsafe fn prepare() {
     ADDED.get_or_init(|| added);
 }
 
-/// Has a program of the user's draw as it would without acreplay.
-pub(crate) fn withhold(command: &mut Command) {
-    for name in ADDED.get().into_iter().flatten() {
-        command.env_remove(name);
-    }
+/// The variables that [`prepare`] set. A user's program must draw as it would without them.
+pub(crate) fn added() -> Vec<&'static str> {
+    ADDED.get().cloned().unwrap_or_default()
 }

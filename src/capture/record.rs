@@ -5,19 +5,18 @@ mod status;
 use std::ffi::OsString;
 use std::net::SocketAddr;
 use std::path::PathBuf;
-use std::process::ExitStatus;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 use std::{fmt, fs, io, thread};
 
 use acreplay_db::{Session, Totals};
-use acreplay_recorder::{Observer, Proxy, ProxyStatus, Recorded, Recording};
+use acreplay_harness::{Client, Observed};
+use acreplay_recorder::{Proxy, ProxyStatus, Recorded};
 use anyhow::{Context, Result, anyhow};
 use serde::Serialize;
 
 use self::status::StatusLine;
-use super::client::{Client, Launch, Pins};
-use super::{address, write_totals};
+use super::{address, client, write_totals};
 use crate::output::Output;
 use crate::replay::{self, Flags};
 use crate::{Verdict, interrupt, print};
@@ -74,49 +73,45 @@ impl Args {
         drop(Output::new(&self.output, self.force)?);
         let choices = self.flags.choices();
         if !self.no_run {
-            status::rehearse(&choices)?;
+            status::check_settings(&choices)?;
         }
         let interrupted = interrupt::defer()?;
-        let (proxy, observer) = (Proxy::bind(self.listen, self.server)?, Observer::new());
-        let listen = |at| observer.listen(at).with_context(|| format!("cannot listen on {at}"));
-        let probe = self.probe.map(listen).transpose()?;
-
-        let mut status = StatusLine::new(self.quiet, &observer);
-        let address = proxy.address();
-        let mut launch = Launch::new(&self.client, address);
-        launch.probe = probe.as_ref().map(|probe| probe.address());
-        launch.pins =
-            Pins { time: choices.pin_time.flatten(), day_group: choices.pin_day_group.flatten() };
-        launch.keep_stdout_clean = self.json;
-        launch.status = status.bar();
+        let proxy = Proxy::bind(self.listen, self.server)?;
+        let (address, mut status) = (proxy.address(), StatusLine::new(self.quiet));
+        let mut launch = client::launch(&self.client, status.bar.clone(), self.json);
+        (launch.probe, launch.pin_time) = (self.probe, choices.pin_time.flatten());
+        launch.pin_day_group = choices.pin_day_group.flatten();
+        let mut client = Client::new(launch)?;
         // The client goes first, so that a mistyped one leaves an earlier session as it was.
-        let mut client = (!self.client.is_empty()).then(|| launch.start(&observer)).transpose()?;
+        client.start(address)?;
         self.make_room()?;
-        let recording = proxy.record(&self.output, &observer)?;
-        status.bar().suspend(|| {
-            launch.probe.iter().for_each(|at| print::note(format!("taking probes on {at}")));
+        let recording = proxy.record(&self.output, client.observer())?;
+        status.bar.suspend(|| {
+            client.probe_address().inspect(|at| print::note(format!("taking probes on {at}")));
             print::note(format!("listening on {address} for the server at {}", self.server));
         });
         if !self.no_run {
             status.model(&self.output, &choices);
         }
 
-        watch(&recording, client.as_mut(), interrupted, &mut status);
-        observer.stop_clock();
-        let client_exit = client.and_then(Client::finish);
-        drop(probe);
+        while client.wait(Duration::ZERO).is_none() && !interrupted.load(Ordering::Relaxed) {
+            status.show(&recording, client.observer());
+            thread::sleep(TICK);
+        }
+        client.wait(LOGGING_OFF);
+        let observed = client.finish();
         let shown = status.close();
         let recorded = recording.finish();
         recorded.warnings.iter().skip(shown).for_each(print::warning);
-        let mut summary = self.summary(recorded, client_exit)?;
+        let mut summary = self.summary(recorded, &observed)?;
 
         // A replay can be run again, so its failure must not cost the observed run.
         let modelled = (!self.no_run).then(|| replay::store_run(&self.output, &choices));
         let session = Session::open(&self.output)?;
-        let observed = observer.store(&session, launch.observed_run())?;
+        let stored = observed.store(&session)?;
         let silent = "no probe came, so there is no observed run";
-        let silent = (self.probe.is_some() && observed.is_none()).then(|| silent.to_owned());
-        for warning in observer.warning().into_iter().chain(silent) {
+        let silent = (self.probe.is_some() && stored.is_none()).then(|| silent.to_owned());
+        for warning in observed.observer.warning().into_iter().chain(silent) {
             print::warning(&warning);
             summary.warnings.push(warning);
         }
@@ -136,7 +131,7 @@ impl Args {
         }
     }
 
-    fn summary(&self, recorded: Recorded, client_exit: Option<ExitStatus>) -> Result<Summary> {
+    fn summary(&self, recorded: Recorded, observed: &Observed) -> Result<Summary> {
         let Recorded { status, mut warnings, failure, .. } = recorded;
         let facts = Session::open(&self.output).and_then(|session| session.facts());
         if let Some(failure) = failure {
@@ -151,8 +146,8 @@ impl Args {
             let ProxyStatus { not_stored, seen, .. } = status;
             format!("{not_stored} of {seen} datagrams were forwarded but could not be stored")
         });
-        let failed = client_exit.filter(|exit| !exit.success());
-        for warning in lost.into_iter().chain(failed.map(|exit| format!("the client's {exit}"))) {
+        let failed = observed.failure().map(|exit| format!("the client's {exit}"));
+        for warning in lost.into_iter().chain(failed) {
             print::warning(&warning);
             warnings.push(warning);
         }
@@ -161,27 +156,10 @@ impl Args {
             duration_s: facts?.duration.seconds(),
             totals: status.totals,
             not_stored: status.not_stored,
-            client_exit_code: client_exit.and_then(|exit| exit.code()),
+            client_exit_code: observed.exit.and_then(|exit| exit.code()),
             runs: Vec::new(),
             warnings,
         })
-    }
-}
-
-fn watch(
-    recording: &Recording,
-    mut client: Option<&mut Client>,
-    interrupted: &AtomicBool,
-    status: &mut StatusLine,
-) {
-    loop {
-        status.show(recording);
-        thread::sleep(TICK);
-        let interrupted = interrupted.load(Ordering::Relaxed);
-        let patience = if interrupted { LOGGING_OFF } else { Duration::ZERO };
-        if client.as_mut().and_then(|client| client.wait(patience)).is_some() || interrupted {
-            return;
-        }
     }
 }
 

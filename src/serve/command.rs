@@ -3,22 +3,20 @@
 use std::ffi::OsString;
 use std::net::SocketAddr;
 use std::path::PathBuf;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use acreplay_db::Session;
-use acreplay_recorder::Observer;
+use acreplay_harness::{Client, Served, TrafficRecorder, WallClock, serve};
 use acreplay_replayer::{Moment, MomentRange, Replayer};
 use acreplay_serve::{Ending, Options, Playlist, Report, Selection, Server, Speed};
 use acreplay_sim::parse_seconds;
 use anyhow::{Context, Result};
-use indicatif::ProgressStyle;
+use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
-use super::console::{self, Console};
-use super::driver::{Driven, Driver};
-use super::tape::Tape;
-use crate::capture::address;
-use crate::capture::client::{Launch, Pins};
+use super::console::Console;
+use crate::capture::{address, client};
 use crate::output::{Output, ensure_not_input};
 use crate::replay::{Flags, store_run};
 use crate::{Verdict, interrupt, print, progress};
@@ -144,40 +142,31 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     }
     let server = Server::bind(args.listen, &playlist, &args.options(&replayer, &playlist)?)?;
     progress::close();
-    let (address, frames, observer) = (server.address(), playlist.frames(), Observer::new());
-    let probes = (args.probe.map(|address| observer.listen(address)).transpose())
-        .context("cannot listen for probes")?;
-
-    let mut driver = Driver::new(server, &observer);
-    driver.interrupted = Some(interrupt::defer()?);
+    let (address, frames, settings) = (server.address(), playlist.frames(), replayer.settings());
+    let interrupted = interrupt::defer()?;
     let source = replayer.session().facts()?.source;
-    driver.tape = output.as_ref().map(|it| Tape::create(it.draft(), source)).transpose()?;
+    let traffic = output.as_ref().map(|it| TrafficRecorder::new(it.draft(), source));
+    let status = if args.quiet { ProgressBar::hidden() } else { progress::bar("", frames.end.0) };
+    status.set_style(ProgressStyle::with_template("{msg}  {wide_bar}")?);
+
+    let mut launch = client::launch(&args.client, status.clone(), args.json);
+    (launch.pin_time, launch.pin_day_group) = (settings.pin_time, settings.pin_day_group);
+    let interactive = args.interactive || !args.pause_at.is_empty();
+    (launch.probe, launch.unattended) = (args.probe, interactive);
+    let client = Client::new(launch)?;
     print::note(format!("listening on {address}"));
-    probes.iter().for_each(|it| print::note(format!("taking probes on {}", it.address())));
-    if args.interactive || !args.pause_at.is_empty() {
-        print::note(console::HELP);
-        driver.console = Some(Console::open());
-    }
-    if !args.quiet {
-        let style = ProgressStyle::with_template("{msg}  {wide_bar}")?;
-        driver.status = progress::bar("", frames.end.0).with_style(style);
-    }
-
-    let settings = replayer.settings();
-    let mut launch = Launch::new(&args.client, address);
-    launch.probe = probes.as_ref().map(|probes| probes.address());
-    launch.pins = Pins { time: settings.pin_time, day_group: settings.pin_day_group };
-    launch.keep_stdout_clean = args.json;
-    launch.unattended = driver.console.is_some();
-    launch.status = driver.status.clone();
-    driver.client = (!args.client.is_empty()).then(|| launch.start(&observer)).transpose()?;
-
-    let Driven { ending, report, client_exit } = driver.run()?;
-    drop(probes);
-    observer.warning().into_iter().for_each(print::warning);
-    if let Some(status) = client_exit.filter(|status| !status.success()) {
-        print::warning(format!("the client ended with {status}"));
-    }
+    client.probe_address().iter().for_each(|at| print::note(format!("taking probes on {at}")));
+    let mut console = Console::open(interactive, status);
+    let Served { ending, report, observed, .. } =
+        serve(server, client, &mut WallClock::default(), traffic, move |playback| {
+            if interrupted.load(Ordering::Relaxed) {
+                playback.end(Ending::Stopped);
+            }
+            console.attend(playback);
+        })?;
+    progress::close();
+    observed.observer.warning().into_iter().for_each(print::warning);
+    observed.failure().iter().for_each(|it| print::warning(format!("the client ended with {it}")));
     let mut saved = None;
     if let Some(output) = output.filter(|_| report.client.is_some()) {
         let mut choices = args.replay.choices();
@@ -186,17 +175,17 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         (choices.pin_time, choices.pin_day_group) =
             (Some(settings.pin_time), Some(settings.pin_day_group));
         store_run(output.draft(), &choices)?;
-        observer.store(&Session::open(output.draft())?, launch.observed_run())?;
+        observed.store(&Session::open(output.draft())?)?;
         output.commit_session()?;
         saved = args.output.as_ref().map(|path| path.display().to_string());
     }
 
-    let hooks = observer.hook_totals().into_iter().map(|(name, count)| (name, count.into()));
+    let hooks = observed.observer.hook_totals().into_iter();
     let summary = Summary {
         address,
         range: [frames.start.0, frames.end.0],
-        client_exit_code: client_exit.and_then(|status| status.code()),
-        hooks: hooks.collect(),
+        client_exit_code: observed.exit.and_then(|status| status.code()),
+        hooks: hooks.map(|(name, count)| (name, count.into())).collect(),
         output: saved,
         report,
     };

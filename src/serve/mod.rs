@@ -2,8 +2,6 @@
 
 mod command;
 mod console;
-pub(crate) mod driver;
-mod tape;
 
 pub(crate) use self::command::duration;
 use crate::Verdict;

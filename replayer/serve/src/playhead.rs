@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::link::Link;
 use crate::login::Answer;
 use crate::playlist::{Playlist, Step, frame_at, time_of};
-use crate::{Options, Report, Speed, Stage};
+use crate::{Options, Phase, Report, Speed};
 
 const SYNC_EVERY: Duration = Duration::from_secs(20);
 /// A client runs its clock in real time, so it strays at another speed, in a pause or under a pin.
@@ -69,14 +69,14 @@ impl<'a> Playhead<'a> {
         self.due = self.position();
     }
 
-    pub(crate) fn stage(&self, report: &Report) -> Stage {
+    pub(crate) fn phase(&self, report: &Report) -> Phase {
         let at_end = self.next_cue == self.playlist.cues.len() && self.due == self.stop();
         match () {
-            () if !report.logged_in => Stage::LoggingIn,
-            () if self.paused => Stage::Paused,
-            () if self.waiting_since.is_some() => Stage::Waiting,
-            () if at_end && self.pauses.is_empty() => Stage::Finishing,
-            () => Stage::Playing,
+            () if !report.logged_in => Phase::LoggingIn,
+            () if self.paused => Phase::Paused,
+            () if self.waiting_since.is_some() => Phase::Waiting,
+            () if at_end && self.pauses.is_empty() => Phase::Finishing,
+            () => Phase::Playing,
         }
     }
 
@@ -86,7 +86,7 @@ impl<'a> Playhead<'a> {
 
     pub(crate) fn run_until(&mut self, now: Duration, report: &Report) {
         let passed = now.saturating_sub(std::mem::replace(&mut self.moved, now));
-        if self.stage(report) == Stage::Playing {
+        if self.phase(report) == Phase::Playing {
             let passed = passed.mul_f64(self.speed.factor());
             self.due = self.due.saturating_add(passed).min(self.stop());
         }

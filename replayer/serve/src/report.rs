@@ -1,4 +1,4 @@
-//! How far a performance has come, and how it ended.
+//! How far a playback has come, and how it ended.
 
 use std::fmt;
 use std::net::SocketAddr;
@@ -8,7 +8,7 @@ use serde::Serialize;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Stage {
+pub enum Phase {
     Listening,
     LoggingIn,
     Playing,

@@ -1,4 +1,4 @@
-//! The sockets and the clock of a performance.
+//! The sockets of a playback.
 
 use std::net::{SocketAddr, UdpSocket};
 use std::time::{Duration, Instant};
@@ -6,10 +6,8 @@ use std::time::{Duration, Instant};
 use acreplay_protocol::{Route, Sender};
 use acreplay_recorder::bind_port_pair;
 
-use crate::{Ending, Error, Options, Performance, Playlist, Result};
+use crate::{Ending, Error, Options, Playback, Playlist, Result};
 
-/// How late a message may be for want of looking.
-const TURN: Duration = Duration::from_millis(2);
 /// Keeps a flood from holding up the sending.
 const MOST_READ_IN_A_TURN: usize = 1024;
 
@@ -17,8 +15,9 @@ const MOST_READ_IN_A_TURN: usize = 1024;
 pub struct Server<'a> {
     sockets: [(UdpSocket, SocketAddr); 2],
     buffer: Vec<u8>,
+    /// For [`Server::turn`] only.
     started: Instant,
-    performance: Performance<'a>,
+    playback: Playback<'a>,
 }
 
 impl<'a> Server<'a> {
@@ -31,8 +30,8 @@ impl<'a> Server<'a> {
         let sockets = bind_port_pair(address)
             .and_then(|[first, second]| Ok([prepare(first)?, prepare(second)?]))
             .map_err(|source| Error::Listen { address, source })?;
-        let performance = Performance::new(playlist, options, sockets[0].1);
-        Ok(Self { sockets, buffer: vec![0; 1 << 16], started: Instant::now(), performance })
+        let playback = Playback::new(playlist, options, sockets[0].1);
+        Ok(Self { sockets, buffer: vec![0; 1 << 16], started: Instant::now(), playback })
     }
 
     /// The address to give a client.
@@ -40,32 +39,42 @@ impl<'a> Server<'a> {
         self.sockets[0].1
     }
 
-    pub fn performance(&mut self) -> &mut Performance<'a> {
-        &mut self.performance
+    pub fn playback(&mut self) -> &mut Playback<'a> {
+        &mut self.playback
     }
 
-    /// Serves for about 2 ms. Call it until it gives the ending, also after [`Performance::end`].
-    /// `tap` sees each datagram to and from the client.
+    #[deprecated(note = "renamed to `playback`")]
+    pub fn performance(&mut self) -> &mut Playback<'a> {
+        self.playback()
+    }
+
+    /// [`Server::exchange`] in real time, for about 2 ms. Call it until it gives the ending, also
+    /// after [`Playback::end`]. `tap` sees each datagram to and from the client.
     pub fn turn(&mut self, mut tap: impl FnMut(Route, &[u8])) -> Option<Ending> {
-        std::thread::sleep(TURN);
-        let now = self.started.elapsed();
+        std::thread::sleep(Duration::from_millis(2));
+        self.exchange(self.started.elapsed()).iter().for_each(|(route, bytes)| tap(*route, bytes));
+        self.playback.report().ending
+    }
+
+    /// Reads what has arrived, and sends what is due at `now`, without waiting. Returns the
+    /// datagrams to and from the client. Call it once more after [`Playback::end`].
+    pub fn exchange(&mut self, now: Duration) -> Vec<(Route, Vec<u8>)> {
+        let mut exchanged = Vec::new();
         for (socket, server) in &self.sockets {
             // An error is an empty socket, or Windows saying that a send found no one listening.
             for _ in 0..MOST_READ_IN_A_TURN {
                 let Ok((length, client)) = socket.recv_from(&mut self.buffer) else { break };
                 let route = Route { sender: Sender::Client, client, server: *server };
-                if self.performance.receive(now, route, &self.buffer[..length]) {
-                    tap(route, &self.buffer[..length]);
+                if self.playback.receive(now, route, &self.buffer[..length]) {
+                    exchanged.push((route, self.buffer[..length].to_vec()));
                 }
             }
         }
-        for (route, datagram) in self.performance.poll(now) {
+        // A send that fails is a lost packet, which the client asks for again.
+        exchanged.extend(self.playback.poll(now).into_iter().filter(|(route, datagram)| {
             let (socket, _) = &self.sockets[usize::from(route.server != self.address())];
-            // A send that fails is a lost packet, which the client asks for again.
-            if socket.send_to(&datagram, route.client).is_ok() {
-                tap(route, &datagram);
-            }
-        }
-        self.performance.report().ending
+            socket.send_to(datagram, route.client).is_ok()
+        }));
+        exchanged
     }
 }

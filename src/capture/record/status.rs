@@ -27,16 +27,15 @@ type Modelled = Mutex<Option<HookTotals>>;
 
 pub(super) struct StatusLine {
     quiet: bool,
-    bar: ProgressBar,
+    pub(super) bar: ProgressBar,
     logged: Instant,
     warnings_shown: usize,
-    observer: Observer,
     modelled: Arc<Modelled>,
     modeller: Option<JoinHandle<Result<()>>>,
 }
 
 impl StatusLine {
-    pub(super) fn new(quiet: bool, observer: &Observer) -> Self {
+    pub(super) fn new(quiet: bool) -> Self {
         let style = ProgressStyle::with_template("{wide_msg}")
             .unwrap_or_else(|_| ProgressStyle::default_spinner());
         let bar = if quiet { ProgressBar::hidden() } else { ProgressBar::no_length() };
@@ -45,14 +44,9 @@ impl StatusLine {
             bar: bar.with_style(style).with_finish(ProgressFinish::AndClear),
             logged: Instant::now(),
             warnings_shown: 0,
-            observer: observer.clone(),
             modelled: Arc::default(),
             modeller: None,
         }
-    }
-
-    pub(super) fn bar(&self) -> ProgressBar {
-        self.bar.clone()
     }
 
     /// Replays the session as it grows, for hook counts when the client gives none.
@@ -63,12 +57,12 @@ impl StatusLine {
             (!self.quiet).then(|| thread::spawn(move || follow(&session, &choices, &totals)));
     }
 
-    pub(super) fn show(&mut self, recording: &Recording) {
+    pub(super) fn show(&mut self, recording: &Recording, observer: &Observer) {
         for warning in recording.warnings().iter().skip(self.warnings_shown) {
             self.bar.suspend(|| print::warning(warning));
             self.warnings_shown += 1;
         }
-        let line = self.line(&recording.status());
+        let line = self.line(&recording.status(), observer);
         if io::stderr().is_terminal() {
             self.bar.set_message(line);
         } else if !self.quiet && self.logged.elapsed() >= LOG_EVERY {
@@ -86,7 +80,7 @@ impl StatusLine {
         self.warnings_shown
     }
 
-    fn line(&self, status: &ProxyStatus) -> String {
+    fn line(&self, status: &ProxyStatus, observer: &Observer) -> String {
         if status.seen == 0 {
             return "waiting for the client; Ctrl-C ends the recording".to_owned();
         }
@@ -95,11 +89,11 @@ impl StatusLine {
         if status.not_stored > 0 {
             line += &format!(" ({} NOT STORED)", status.not_stored);
         }
-        format!("{line}, {} syncs{}", syncs.client + syncs.server, self.hooks())
+        format!("{line}, {} syncs{}", syncs.client + syncs.server, self.hooks(observer))
     }
 
-    fn hooks(&self) -> String {
-        let observed = self.observer.hook_totals();
+    fn hooks(&self, observer: &Observer) -> String {
+        let observed = observer.hook_totals();
         let modelled = self.modelled.lock().unwrap_or_else(PoisonError::into_inner);
         let (source, counts) = match &*modelled {
             _ if !observed.is_empty() => {
@@ -146,7 +140,7 @@ fn follow(session: &Path, choices: &Choices, shown: &Weak<Modelled>) -> Result<(
 
 /// Tries the replay settings on an empty session, so that a mistake in them shows before the game
 /// and not after it.
-pub(super) fn rehearse(choices: &Choices) -> Result<()> {
+pub(super) fn check_settings(choices: &Choices) -> Result<()> {
     let folder = Scratch::temporary()?;
     let (path, new) =
         (folder.path().join("empty.acr"), NewSession::new(Source::Live, UnixMicros(0)));

@@ -10,19 +10,18 @@ use acreplay_compare::bisect::{
     CLIENT_BASELINE, Criterion, Judgement, Outcome, ScreenshotError, Screenshots, client_baseline,
 };
 use acreplay_compare::diff::Side;
-use acreplay_db::{NewRun, Run, RunOutcome, Session};
-use acreplay_recorder::Observer;
+use acreplay_db::{Run, RunOutcome, Session};
+use acreplay_harness::{self as harness, Client, Launch, Observed, Served, WallClock};
 use acreplay_replayer::{self as replayer, ContentChoice, MomentRange, Replayer};
 use acreplay_serve::{Ending, Options, Playlist, Selection, Server, Speed};
 use anyhow::{Context, Result, bail, ensure};
+use indicatif::ProgressBar;
 use serde_json::{Map, Value, json};
 
 use super::{Args, CannotJudge, Report, programs};
-use crate::capture::address;
-use crate::capture::client::{Launch, Pins};
+use crate::capture::{address, client};
 use crate::interrupt::{self, Scratch};
 use crate::print;
-use crate::serve::driver::{Driven, Driver};
 use crate::serve::duration;
 
 /// Among the settings of a run, since the counts of a client that left early are not those of one
@@ -62,17 +61,11 @@ pub(super) struct Serving {
     pub(super) client: Vec<OsString>,
 }
 
-/// What is played to the client, the same on every commit.
-struct Show<'a> {
+/// What is played to the client and how it is started, the same on every commit.
+struct Setup<'a> {
     serving: &'a Serving,
     playlist: Playlist,
-    pins: Pins,
-}
-
-/// What a client did once.
-struct Trial {
-    observer: Observer,
-    run: NewRun,
+    launch: Launch,
 }
 
 pub(super) fn step(args: &Args, session: &Session) -> Result<Report> {
@@ -81,8 +74,8 @@ pub(super) fn step(args: &Args, session: &Session) -> Result<Report> {
         program.is_none_or(|name| name != "acreplay"),
         "acreplay is not a game client; name another build of it with --acreplay PROGRAM"
     );
-    let show = Show::new(args, session)?;
-    let baseline = (!args.baseline).then(|| show.baseline(args, session)).transpose()?;
+    let setup = Setup::new(args, session)?;
+    let baseline = (!args.baseline).then(|| setup.baseline(args, session)).transpose()?;
     programs::build(args)?;
     let interrupted = interrupt::defer()?;
 
@@ -93,7 +86,7 @@ pub(super) fn step(args: &Args, session: &Session) -> Result<Report> {
     std::io::copy(&mut original, &mut std::fs::File::create(&copy)?)?;
     let copy = Session::open(copy)?;
 
-    let (trial, run) = show.try_client(&copy)?;
+    let (mut trial, run) = setup.try_client(&copy)?;
     let commit = Side::stored(copy.clone(), run.clone())?;
     let mut report = match baseline {
         Some(baseline) => {
@@ -110,7 +103,7 @@ pub(super) fn step(args: &Args, session: &Session) -> Result<Report> {
             let hint = "the client reported no hook or wrote no PNG file; see docs/bisect.md";
             args.check_criteria(&commit, has_counts).context(hint)?;
             print::note("running the client again, to measure its own noise");
-            let second = Side::stored(copy.clone(), show.try_client(&copy)?.1)?;
+            let second = Side::stored(copy.clone(), setup.try_client(&copy)?.1)?;
             let mut report = args.compare(&commit, &second)?;
             if report.judgement.verdict != Outcome::Good {
                 print::warning(format!(
@@ -119,7 +112,7 @@ pub(super) fn step(args: &Args, session: &Session) -> Result<Report> {
                     report.judgement.reason
                 ));
             }
-            report.judgement = keep(&trial, &run, &copy, session)?;
+            report.judgement = store_baseline(&mut trial, &run, &copy, session)?;
             report
         }
     };
@@ -132,32 +125,34 @@ pub(super) fn step(args: &Args, session: &Session) -> Result<Report> {
 }
 
 /// Stores a trial, which is `run` in `copy`, as the session's baseline.
-fn keep(trial: &Trial, run: &Run, copy: &Session, session: &Session) -> Result<Judgement> {
+fn store_baseline(
+    trial: &mut Observed,
+    run: &Run,
+    copy: &Session,
+    session: &Session,
+) -> Result<Judgement> {
     let (mut pictures, kept) = (session.add_pictures()?, copy.pictures(run.id)?);
     for picture in &kept {
         pictures.add(&picture.name, &copy.picture(picture)?)?;
     }
-    let run = trial.store(session, CLIENT_BASELINE)?;
+    let run = store(trial, session, CLIENT_BASELINE)?;
     pictures.finish(run.id)?;
     let (name, hooks, pictures) = (run.name, run.hooks.len(), kept.len());
     let stored = format!("the baseline is run {name:?} (hooks: {hooks}, pictures: {pictures})");
     Ok(Judgement::new(Outcome::Good, stored))
 }
 
-impl Trial {
-    fn store(&self, session: &Session, name: &str) -> Result<Run> {
-        let mut run = self.run.clone();
-        name.clone_into(&mut run.name);
-        let id = match self.observer.store(session, run.clone())? {
-            Some(id) => id,
-            // A client may have nothing but its pictures to show.
-            None => session.add_run(run)?.finish(&RunOutcome::default())?,
-        };
-        session.runs()?.into_iter().find(|run| run.id == id).context("the run was not stored")
-    }
+fn store(trial: &mut Observed, session: &Session, name: &str) -> Result<Run> {
+    name.clone_into(&mut trial.run.name);
+    let id = match trial.store(session)? {
+        Some(id) => id,
+        // A client may have only pictures.
+        None => session.add_run(trial.run.clone())?.finish(&RunOutcome::default())?,
+    };
+    session.runs()?.into_iter().find(|run| run.id == id).context("the run was not stored")
 }
 
-impl<'a> Show<'a> {
+impl<'a> Setup<'a> {
     fn new(args: &'a Args, session: &Session) -> Result<Self> {
         let serving = &args.serving;
         ensure!(session.facts()?.finished, "the session is unfinished; run `acreplay compact`");
@@ -175,8 +170,10 @@ impl<'a> Show<'a> {
         let settings = replayer.settings();
         let playlist = Playlist::new(session, replayer.content(), *settings, &selection)
             .with_context(|| format!("cannot serve {}", args.session.display()))?;
-        let pins = Pins { time: settings.pin_time, day_group: settings.pin_day_group };
-        Ok(Self { serving, playlist, pins })
+        let mut launch = client::launch(&serving.client, ProgressBar::hidden(), true);
+        (launch.pin_time, launch.pin_day_group) = (settings.pin_time, settings.pin_day_group);
+        (launch.probe, launch.unattended) = (Some(serving.probe), true);
+        Ok(Self { serving, playlist, launch })
     }
 
     /// Counts and pictures taken under other conditions say nothing of a commit.
@@ -185,8 +182,8 @@ impl<'a> Show<'a> {
         let conditions = [
             ("range", json!(format!("{}..{}", frames.start, frames.end))),
             ("speed", json!(self.serving.speed.factor())),
-            ("pin_time", json!(self.pins.time)),
-            ("pin_day_group", json!(self.pins.day_group)),
+            ("pin_time", json!(self.launch.pin_time)),
+            ("pin_day_group", json!(self.launch.pin_day_group)),
         ];
         conditions.into_iter().map(|(name, value)| (name.to_owned(), value)).collect()
     }
@@ -221,42 +218,38 @@ impl<'a> Show<'a> {
     }
 
     /// Plays to the client once, and stores its run and its screenshots in `copy`.
-    fn try_client(&self, copy: &Session) -> Result<(Trial, Run)> {
+    fn try_client(&self, copy: &Session) -> Result<(Observed, Run)> {
         let screenshots =
             self.serving.screenshots.as_deref().map(Screenshots::watch).transpose()?;
-        let trial = self.play(screenshots.as_ref().map(Screenshots::folder))?;
+        let mut trial = self.play(screenshots.as_ref().map(Screenshots::folder))?;
         let mut pictures = copy.add_pictures()?;
         match screenshots.map(|screenshots| screenshots.gather(&mut pictures)) {
             Some(Err(ScreenshotError::Picture(error))) => bail!(CannotJudge(error.to_string())),
             gathered => gathered.transpose()?,
         };
-        let run = trial.store(copy, "trial")?;
+        let run = store(&mut trial, copy, "trial")?;
         pictures.finish(run.id)?;
         Ok((trial, run))
     }
 
-    fn play(&self, screenshots: Option<&Path>) -> Result<Trial> {
+    fn play(&self, screenshots: Option<&Path>) -> Result<Observed> {
         let server = Server::bind(self.serving.listen, &self.playlist, &self.options())?;
-        let observer = Observer::new();
-        let probes = observer.listen(self.serving.probe).context("cannot listen for probes")?;
-        let mut launch = Launch::new(&self.serving.client, server.address());
-        (launch.probe, launch.pins) = (Some(probes.address()), self.pins);
-        (launch.keep_stdout_clean, launch.unattended) = (true, true);
-        for name in ["ACREPLAY_SCREENSHOTS", "ACDREAM_AUTOMATION_ARTIFACT_DIR"] {
-            launch.environment.extend(screenshots.map(|folder| (name.into(), folder.into())));
+        let mut launch = self.launch.clone();
+        launch.screenshots = screenshots.map(Path::to_owned);
+        let (client, interrupted) = (Client::new(launch)?, interrupt::defer()?);
+        let served = harness::serve(server, client, &mut WallClock::default(), None, |playback| {
+            if interrupted.load(Ordering::Relaxed) {
+                playback.end(Ending::Stopped);
+            }
+        });
+        if let Err(error @ harness::Error::Start(..)) = served {
+            bail!(CannotJudge(format!("{:#}", anyhow::Error::from(error))));
         }
-        let mut driver = Driver::new(server, &observer);
-        driver.interrupted = Some(interrupt::defer()?);
-        match launch.start(&observer) {
-            Ok(client) => driver.client = Some(client),
-            Err(error) => bail!(CannotJudge(format!("{error:#}"))),
-        }
-        let Driven { ending, report, client_exit } = driver.run()?;
-        drop(probes);
-        observer.warning().into_iter().for_each(print::warning);
+        let Served { ending, report, mut observed, .. } = served?;
+        observed.observer.warning().into_iter().for_each(print::warning);
 
         ensure!(ending != Ending::Stopped, "interrupted");
-        let crash = client_exit.filter(|status| !status.success());
+        let crash = observed.failure();
         let why = crash.map_or(ending.to_string(), |status| format!("it ended with {status}"));
         if !report.logged_in {
             bail!(CannotJudge(format!("the client never entered the world: {why}")));
@@ -264,9 +257,8 @@ impl<'a> Show<'a> {
         if ending != Ending::Played && (ending != Ending::ClientLeft || crash.is_some()) {
             bail!(CannotJudge(format!("the client got as far as frame {}: {why}", report.frame)));
         }
-        let mut run = launch.observed_run();
-        run.settings.extend(self.conditions());
-        run.settings.insert(ENDING.to_owned(), json!(ending));
-        Ok(Trial { observer, run })
+        observed.run.settings.extend(self.conditions());
+        observed.run.settings.insert(ENDING.to_owned(), json!(ending));
+        Ok(observed)
     }
 }

@@ -3,19 +3,19 @@
 use acreplay_protocol::Sender;
 use acreplay_sim::{Payload, Settings, SkyView};
 
-use crate::audience::{Audience, Recording, SCRIPTS};
+use crate::client::{Recording, SCRIPTS, TestClient};
 
 fn sky(recording: &Recording, time: f64) -> SkyView {
     recording.simulate(vec![(0, Sender::Server, Payload::Time(time))], 1).sky().unwrap()
 }
 
 /// The client's clock when it got each script request.
-fn clock_at_scripts(audience: &Audience<'_>) -> Vec<f64> {
+fn clock_at_scripts(client: &TestClient<'_>) -> Vec<f64> {
     let clock = |now: f64| {
-        let (when, time) = audience.syncs.iter().rfind(|it| it.0.as_secs_f64() <= now).unwrap();
+        let (when, time) = client.syncs.iter().rfind(|it| it.0.as_secs_f64() <= now).unwrap();
         time + now - when.as_secs_f64()
     };
-    audience.times_of(0xF755).into_iter().map(clock).collect()
+    client.times_of(0xF755).into_iter().map(clock).collect()
 }
 
 #[test]
@@ -26,7 +26,7 @@ fn the_clock_is_the_recorded_one_at_any_speed_and_from_any_start() {
         [(0, 1.0, 0.05), (240, 1.0, 0.05), (0, 0.25, 1.05), (0, 5.0, 1.05), (0, 40.0, 4.2)]
     {
         let playlist = recording.frames(start, 1200).unwrap();
-        let clocks = clock_at_scripts(&Audience::to_the_end(&playlist, speed));
+        let clocks = clock_at_scripts(&TestClient::to_the_end(&playlist, speed));
         assert_eq!(clocks.len(), 40);
         for (index, clock) in clocks.iter().enumerate() {
             let recorded = 1_000_005.0 + 0.25 * index as f64;
@@ -39,7 +39,7 @@ fn the_clock_is_the_recorded_one_at_any_speed_and_from_any_start() {
 fn a_recorded_jump_of_the_clock_is_sent() {
     let jump = r#"step = [{ at = "4s", do = "clock", server_time = 500 }, "#;
     let playlist = Recording::scenario(&SCRIPTS.replace("step = [", jump)).playlist();
-    let clocks = clock_at_scripts(&Audience::to_the_end(&playlist, 1.0));
+    let clocks = clock_at_scripts(&TestClient::to_the_end(&playlist, 1.0));
     assert!((clocks[0] - 501.0).abs() < 0.05, "{clocks:?}");
 }
 
@@ -53,7 +53,7 @@ fn pins_choose_a_time_that_gives_the_pinned_sky_even_across_midnight() {
         let mut settings = Settings::default();
         (settings.pin_time, settings.pin_day_group) = (pin_time, pin_day_group);
         let playlist = recording.pinned(settings);
-        let clocks = clock_at_scripts(&Audience::to_the_end(&playlist, 1.0));
+        let clocks = clock_at_scripts(&TestClient::to_the_end(&playlist, 1.0));
         for (index, clock) in clocks.into_iter().enumerate() {
             let recorded = 100.999 + (5.0 + 0.25 * index as f64) / 7620.0;
             let seen = sky(&recording, clock);

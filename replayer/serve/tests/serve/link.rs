@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use acreplay_protocol::{Flags, Message, Outbound, Packet, Route, Sender};
-use acreplay_serve::{Ending, Options, Performance, Stage};
+use acreplay_serve::{Ending, Options, Phase, Playback};
 use acreplay_sim::FrameNumber;
 use proptest::prelude::*;
 
-use crate::audience::{Audience, LOGIN, Recording, SCRIPTS, WORLD, address, at_speed};
+use crate::client::{LOGIN, Recording, SCRIPTS, TestClient, WORLD, address, at_speed};
 
 const CROWD: &str = r#"
 length = "2s"
@@ -22,27 +22,27 @@ fn crowd(objects: usize) -> Recording {
 #[test]
 fn the_login_is_made_up_for_the_account_and_the_recorded_character() {
     let playlist = Recording::scenario(SCRIPTS).playlist();
-    let audience = Audience::to_the_end(&playlist, 100.0);
-    let opcodes: Vec<u32> = audience.messages.iter().map(|(_, it)| it.opcode().0).collect();
+    let client = TestClient::to_the_end(&playlist, 100.0);
+    let opcodes: Vec<u32> = client.messages.iter().map(|(_, it)| it.opcode().0).collect();
     assert_eq!(opcodes[..7], [0xF7E5, 0xF7EA, 0xF658, 0xF7E1, 0xF7DF, 0xF746, 0xF745]);
-    let Message::PlayerCreate(player) = &audience.messages[5].1 else { panic!() };
+    let Message::PlayerCreate(player) = &client.messages[5].1 else { panic!() };
     let list = [
         &b"\x58\xF6\0\0\0\0\0\0\x01\0\0\0"[..],
         &player.guid.0.to_le_bytes(),
         b"\x03\0Zo\xEB\0\0\0\0\0\0\0\0\0\0\0\x0B\0\0\0\x06\0tester\x01\0\0\0\x01\0\0\0",
     ];
-    assert_eq!(audience.messages[2].1.encode(), list.concat());
-    let first = audience.flagged(Flags::KEYED)[0];
+    assert_eq!(client.messages[2].1.encode(), list.concat());
+    let first = client.flagged(Flags::KEYED)[0];
     assert_eq!((first.header().sequence, first.time_sync()), (2, Some(1_000_000.0)));
-    assert_eq!(audience.flagged(Flags::DISCONNECT).len(), 1);
+    assert_eq!(client.flagged(Flags::DISCONNECT).len(), 1);
 }
 
 #[test]
 fn messages_keep_their_recorded_times_at_any_speed() {
     let playlist = Recording::scenario(SCRIPTS).playlist();
     for speed in [0.5, 1.0, 8.0] {
-        let audience = Audience::to_the_end(&playlist, speed);
-        let (entered, scripts) = (audience.times_of(0xF74B)[0], audience.times_of(0xF755));
+        let client = TestClient::to_the_end(&playlist, speed);
+        let (entered, scripts) = (client.times_of(0xF74B)[0], client.times_of(0xF755));
         assert_eq!(scripts.len(), 40);
         for (index, time) in scripts.iter().enumerate() {
             let expected = (5.0 + 0.25 * index as f64) / speed;
@@ -54,7 +54,7 @@ fn messages_keep_their_recorded_times_at_any_speed() {
 #[test]
 fn a_burst_is_spread_out() {
     let playlist = crowd(500).playlist();
-    let creates = Audience::to_the_end(&playlist, 1.0).times_of(0xF745);
+    let creates = TestClient::to_the_end(&playlist, 1.0).times_of(0xF745);
     let took = creates[500] - creates[0];
     assert!((0.98..1.02).contains(&took), "501 creates took {took} s");
 }
@@ -62,34 +62,34 @@ fn a_burst_is_spread_out() {
 #[test]
 fn a_client_that_acknowledges_each_packet_is_not_overrun() {
     let playlist = crowd(500).playlist();
-    let mut audience = Audience::new(&playlist, &Options::default());
-    audience.acknowledges_each = true;
-    audience.listen(0.2);
-    let before = audience.flagged(Flags::KEYED).len();
-    audience.silent = true;
-    audience.listen(3.0);
-    assert_eq!(audience.flagged(Flags::KEYED).len() - before, 64);
-    audience.silent = false;
-    audience.listen(20.0);
-    assert_eq!(audience.times_of(0xF745).len(), 501);
+    let mut client = TestClient::new(&playlist, &Options::default());
+    client.acknowledges_each = true;
+    client.listen(0.2);
+    let before = client.flagged(Flags::KEYED).len();
+    client.silent = true;
+    client.listen(3.0);
+    assert_eq!(client.flagged(Flags::KEYED).len() - before, 64);
+    client.silent = false;
+    client.listen(20.0);
+    assert_eq!(client.times_of(0xF745).len(), 501);
 }
 
 /// ACE 1511: resend requests ignored.
 #[test]
 fn a_packet_that_is_asked_for_is_sent_again_even_if_it_was_acknowledged() {
     let playlist = Recording::scenario(SCRIPTS).playlist();
-    let mut audience = Audience::new(&playlist, &Options::default());
-    audience.listen(3.0);
-    audience.send_header(Flags::REQUEST_RETRANSMIT, &[4, 5, 3, 0, 99_999]);
-    audience.listen(0.1);
-    let (keyed, resent) = (audience.flagged(Flags::KEYED), audience.flagged(Flags::RETRANSMISSION));
+    let mut client = TestClient::new(&playlist, &Options::default());
+    client.listen(3.0);
+    client.send_header(Flags::REQUEST_RETRANSMIT, &[4, 5, 3, 0, 99_999]);
+    client.listen(0.1);
+    let (keyed, resent) = (client.flagged(Flags::KEYED), client.flagged(Flags::RETRANSMISSION));
     assert_eq!(resent.iter().map(|it| it.header().sequence).collect::<Vec<_>>(), [3, 5]);
     for again in resent {
         let first = keyed[again.header().sequence as usize - 2];
         let data = |packet: Packet<'_>| packet.fragments().next().unwrap().bytes.to_vec();
         assert_eq!((again.key(), data(again)), (first.key(), data(first)));
     }
-    assert_eq!(audience.server.report().resent, 2);
+    assert_eq!(client.server.report().resent, 2);
 }
 
 #[test]
@@ -98,40 +98,40 @@ fn a_packet_that_is_no_longer_kept_is_refused() {
     let playlist = Recording::scenario(&many).playlist();
     let mut options = at_speed(1000.0);
     (options.packet_gap, options.linger) = (Duration::ZERO, Duration::from_secs(5));
-    let mut audience = Audience::new(&playlist, &options);
-    audience.listen(1.0);
-    audience.send_header(Flags::REQUEST_RETRANSMIT, &[2, 7, 16_900]);
-    audience.listen(0.1);
-    let refusal = audience.flagged(Flags::REJECT_RETRANSMIT)[0];
+    let mut client = TestClient::new(&playlist, &options);
+    client.listen(1.0);
+    client.send_header(Flags::REQUEST_RETRANSMIT, &[2, 7, 16_900]);
+    client.listen(0.1);
+    let refusal = client.flagged(Flags::REJECT_RETRANSMIT)[0];
     assert_eq!(refusal.optional(Flags::REJECT_RETRANSMIT).unwrap(), [1, 0, 0, 0, 7, 0, 0, 0]);
-    assert_eq!(audience.flagged(Flags::RETRANSMISSION)[0].header().sequence, 16_900);
+    assert_eq!(client.flagged(Flags::RETRANSMISSION)[0].header().sequence, 16_900);
 }
 
 #[test]
 fn a_packet_lost_on_its_way_to_the_server_is_asked_for() {
     let playlist = Recording::scenario(SCRIPTS).playlist();
-    let mut audience = Audience::new(&playlist, &Options::default());
-    audience.listen(0.5);
-    let outbound = audience.outbound.as_mut().unwrap();
+    let mut client = TestClient::new(&playlist, &Options::default());
+    client.listen(0.5);
+    let outbound = client.outbound.as_mut().unwrap();
     let (lost, sequence) = (outbound.time_sync(1.0), outbound.sequence());
-    audience.listen(2.0);
-    let last = |audience: &Audience<'_>, flag| {
-        audience.flagged(flag).last().unwrap().optional(flag).unwrap().to_vec()
+    client.listen(2.0);
+    let last = |client: &TestClient<'_>, flag| {
+        client.flagged(flag).last().unwrap().optional(flag).unwrap().to_vec()
     };
     let request = [1u32.to_le_bytes(), sequence.to_le_bytes()].concat();
-    assert_eq!(last(&audience, Flags::REQUEST_RETRANSMIT), request);
-    assert_eq!(last(&audience, Flags::ACK), (sequence - 1).to_le_bytes());
-    audience.send(LOGIN, &Outbound::resend(&lost).unwrap());
-    audience.send_header(Flags::ECHO_REQUEST, &[1.5f32.to_bits()]);
-    audience.listen(2.0);
-    assert_eq!(last(&audience, Flags::ACK), (sequence + 1).to_le_bytes());
-    assert_eq!(last(&audience, Flags::ECHO_RESPONSE)[..4], 1.5f32.to_le_bytes());
+    assert_eq!(last(&client, Flags::REQUEST_RETRANSMIT), request);
+    assert_eq!(last(&client, Flags::ACK), (sequence - 1).to_le_bytes());
+    client.send(LOGIN, &Outbound::resend(&lost).unwrap());
+    client.send_header(Flags::ECHO_REQUEST, &[1.5f32.to_bits()]);
+    client.listen(2.0);
+    assert_eq!(last(&client, Flags::ACK), (sequence + 1).to_le_bytes());
+    assert_eq!(last(&client, Flags::ECHO_RESPONSE)[..4], 1.5f32.to_le_bytes());
 }
 
 #[test]
 fn only_an_address_that_completed_the_handshake_is_answered() {
     let playlist = Recording::scenario(SCRIPTS).playlist();
-    let mut server = Performance::new(&playlist, &Options::default(), LOGIN.server);
+    let mut server = Playback::new(&playlist, &Options::default(), LOGIN.server);
     let other = |route| Route { client: address(50_001), ..route };
     let login = Outbound::login_request("a", "b").unwrap();
     let mut now = Duration::ZERO;
@@ -159,18 +159,18 @@ fn a_pause_sends_no_message_and_keeps_the_link_and_the_clock() {
     let playlist = Recording::scenario(SCRIPTS).playlist();
     let mut options = at_speed(4.0);
     options.pauses = vec![FrameNumber(6 * 60)];
-    let mut audience = Audience::new(&playlist, &options);
-    audience.listen(3.0);
-    let (acks, syncs) = (audience.flagged(Flags::ACK).len(), audience.syncs.len());
-    audience.listen(100.0);
-    assert_eq!((audience.server.stage(), audience.server.report().frame.0), (Stage::Paused, 360));
-    assert_eq!(audience.times_of(0xF755).len(), 5);
-    assert_eq!(audience.flagged(Flags::ACK).len() - acks, 50);
-    assert!(audience.syncs.len() - syncs > 90);
-    assert!(audience.syncs[syncs..].iter().all(|(_, time)| *time == 1_000_006.0));
-    audience.server.set_paused(false);
-    audience.listen(0.51);
-    assert_eq!(audience.times_of(0xF755).len(), 5 + 8);
+    let mut client = TestClient::new(&playlist, &options);
+    client.listen(3.0);
+    let (acks, syncs) = (client.flagged(Flags::ACK).len(), client.syncs.len());
+    client.listen(100.0);
+    assert_eq!((client.server.phase(), client.server.report().frame.0), (Phase::Paused, 360));
+    assert_eq!(client.times_of(0xF755).len(), 5);
+    assert_eq!(client.flagged(Flags::ACK).len() - acks, 50);
+    assert!(client.syncs.len() - syncs > 90);
+    assert!(client.syncs[syncs..].iter().all(|(_, time)| *time == 1_000_006.0));
+    client.server.set_paused(false);
+    client.listen(0.51);
+    assert_eq!(client.times_of(0xF755).len(), 5 + 8);
 }
 
 #[test]
@@ -180,19 +180,19 @@ fn a_client_that_never_leaves_portal_space_is_waited_for_once() {
         player = { position = { landblock = 0xA9B4, x = 96, y = 96 } }
         step = [{ at = "1s", every = "10s", repeat = 3, do = "teleport", to = { x = 9, y = 9 } }]"#;
     let playlist = Recording::scenario(teleports).playlist();
-    let mut audience = Audience::new(&playlist, &at_speed(100.0));
-    audience.deaf_to = vec![0xF751];
-    audience.listen(60.0);
-    let report = audience.server.report();
+    let mut client = TestClient::new(&playlist, &at_speed(100.0));
+    client.deaf_to = vec![0xF751];
+    client.listen(60.0);
+    let report = client.server.report();
     assert_eq!((report.ending, report.waits_timed_out), (Some(Ending::Played), 1));
-    let teleports = audience.times_of(0xF751);
+    let teleports = client.times_of(0xF751);
     assert!(teleports[1] - teleports[0] > 10.0 && teleports[2] - teleports[1] < 0.2);
 }
 
 #[test]
 fn each_ending_says_whether_the_client_logged_in() {
     type Prepare = fn(&mut Options, &mut Vec<u32>);
-    type Act = fn(&mut Audience<'_>);
+    type Act = fn(&mut TestClient<'_>);
     const LIMIT: Option<Duration> = Some(Duration::from_secs(30));
     let cases: [(Prepare, Act, Ending, bool); 6] = [
         (
@@ -211,12 +211,12 @@ fn each_ending_says_whether_the_client_logged_in() {
     for (prepare, act, ending, logged_in) in cases {
         let (mut options, mut deaf_to) = (Options::default(), Vec::new());
         prepare(&mut options, &mut deaf_to);
-        let mut audience = Audience::new(&playlist, &options);
-        audience.deaf_to = deaf_to;
-        audience.listen(1.0);
-        act(&mut audience);
-        audience.listen(100.0);
-        let report = audience.server.report();
+        let mut client = TestClient::new(&playlist, &options);
+        client.deaf_to = deaf_to;
+        client.listen(1.0);
+        act(&mut client);
+        client.listen(100.0);
+        let report = client.server.report();
         assert_eq!((report.ending, report.logged_in), (Some(ending), logged_in));
     }
 }
@@ -228,18 +228,18 @@ fn odd_headers_from_the_client_cost_it_no_message() {
     let noise =
         prop::collection::vec((0..4usize, word, prop::collection::vec(any::<u8>(), 0..40)), 30);
     proptest!(acreplay_testkit::seeded(24), |(noise in noise)| {
-        let mut audience = Audience::new(&playlist, &at_speed(20.0));
+        let mut client = TestClient::new(&playlist, &at_speed(20.0));
         for (kind, word, bytes) in noise {
-            audience.listen(0.02);
+            client.listen(0.02);
             match kind {
-                0 => audience.send_header(Flags::ACK, &[word]),
-                1 => audience.send_header(Flags::REQUEST_RETRANSMIT, &[1, word]),
-                2 => audience.send_header(Flags::ECHO_REQUEST, &[word]),
-                _ => audience.send(WORLD, &bytes),
+                0 => client.send_header(Flags::ACK, &[word]),
+                1 => client.send_header(Flags::REQUEST_RETRANSMIT, &[1, word]),
+                2 => client.send_header(Flags::ECHO_REQUEST, &[word]),
+                _ => client.send(WORLD, &bytes),
             }
         }
-        audience.listen(30.0);
-        prop_assert_eq!(audience.server.report().ending, Some(Ending::Played));
-        prop_assert_eq!(audience.times_of(0xF755).len(), 40);
+        client.listen(30.0);
+        prop_assert_eq!(client.server.report().ending, Some(Ending::Played));
+        prop_assert_eq!(client.times_of(0xF755).len(), 40);
     });
 }

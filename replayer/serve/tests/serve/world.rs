@@ -4,7 +4,7 @@ use acreplay_protocol::{Flags, Message, MovementKind};
 use acreplay_serve::{Error, Playlist, Selection};
 use acreplay_sim::{Settings, Simulation};
 
-use crate::audience::{Audience, Recording, SCRIPTS};
+use crate::client::{Recording, SCRIPTS, TestClient};
 
 fn fixture(name: &str) -> Recording {
     let path = acreplay_testkit::workspace().join(format!("fixtures/{name}.scenario.toml"));
@@ -22,9 +22,8 @@ fn objects(simulation: &Simulation) -> Vec<String> {
 #[track_caller]
 fn check_range(recording: &Recording, start: u64, end: u64) {
     let playlist = recording.frames(start, end).unwrap();
-    let audience = Audience::to_the_end(&playlist, 1000.0);
-    let (served, recorded) =
-        (recording.simulated_from(&audience.messages), recording.simulated(end));
+    let client = TestClient::to_the_end(&playlist, 1000.0);
+    let (served, recorded) = (recording.simulated_from(&client.messages), recording.simulated(end));
     let (served, recorded) = (objects(&served), objects(&recorded));
     assert!(!recorded.is_empty());
     let only =
@@ -59,16 +58,15 @@ fn retails_connections_become_one_with_its_events_in_order() {
     let Some(recording) = Recording::capture("retail-academy") else { return };
     let playlist = recording.playlist();
     assert!(playlist.frames().start.0 > 5 * 3600, "character creation is skipped");
-    let audience = Audience::to_the_end(&playlist, 1000.0);
+    let client = TestClient::to_the_end(&playlist, 1000.0);
     let counts =
-        [0xF745, 0xF746, 0xF751, 0xF755, 0xF643, 0xF7DF].map(|it| audience.times_of(it).len());
+        [0xF745, 0xF746, 0xF751, 0xF755, 0xF643, 0xF7DF].map(|it| client.times_of(it).len());
     assert_eq!(counts, [334, 1, 3, 62, 0, 1]);
-    assert!(audience.flagged(Flags::REFERRAL | Flags::SERVER_SWITCH).is_empty());
-    let events =
-        Vec::from_iter(audience.messages.iter().filter_map(|(_, message)| match message {
-            Message::GameEvent(event) => Some(event),
-            _ => None,
-        }));
+    assert!(client.flagged(Flags::REFERRAL | Flags::SERVER_SWITCH).is_empty());
+    let events = Vec::from_iter(client.messages.iter().filter_map(|(_, message)| match message {
+        Message::GameEvent(event) => Some(event),
+        _ => None,
+    }));
     assert_eq!(events[0].event_type().0, 0x0013);
     assert!(events.len() > 730 && events.iter().zip(1..).all(|(it, number)| it.sequence == number));
 }
@@ -77,11 +75,11 @@ fn retails_connections_become_one_with_its_events_in_order() {
 fn a_capture_begun_in_play_gets_a_player_and_a_clock() {
     let Some(recording) = Recording::capture("ace-midplay-spells") else { return };
     let playlist = recording.playlist();
-    let audience = Audience::to_the_end(&playlist, 1000.0);
-    let Message::PlayerCreate(player) = &audience.messages[5].1 else { panic!() };
+    let client = TestClient::to_the_end(&playlist, 1000.0);
+    let Message::PlayerCreate(player) = &client.messages[5].1 else { panic!() };
     assert_eq!(Some(player.guid), recording.simulated(3000).player());
-    assert_eq!(audience.times_of(0xF755).len(), 515);
-    assert!(audience.syncs[0].1 > 2e8);
+    assert_eq!(client.times_of(0xF755).len(), 515);
+    assert!(client.syncs[0].1 > 2e8);
 }
 
 const WALK: &str = r#"
@@ -101,7 +99,7 @@ fn the_player_is_moved_and_turned_along_the_recorded_path() {
         check_range(&recording, 0, second * 60);
     }
     let playlist = recording.playlist();
-    let messages = Audience::to_the_end(&playlist, 100.0).messages;
+    let messages = TestClient::to_the_end(&playlist, 100.0).messages;
     let headings = messages.iter().filter_map(|(_, message)| match message {
         Message::MovementEvent(event) => match event.update.movement.kind {
             MovementKind::TurnToHeading(turn) => Some(turn.heading.round() as u32 % 360),
@@ -118,7 +116,7 @@ fn a_free_player_is_only_teleported() {
     let mut selection = Selection::default();
     selection.free_player = true;
     let playlist = Playlist::new(session, content, Settings::default(), &selection).unwrap();
-    assert_eq!(Audience::to_the_end(&playlist, 100.0).times_of(0xF748).len(), 1);
+    assert_eq!(TestClient::to_the_end(&playlist, 100.0).times_of(0xF748).len(), 1);
 }
 
 #[test]
@@ -126,8 +124,8 @@ fn a_second_login_is_led_through_the_character_list_again() {
     let again = r#"step = [{ at = "1s", do = "log_off" }, { at = "3s", do = "log_in" }, "#;
     let recording = Recording::scenario(&SCRIPTS.replace("step = [", again));
     let playlist = recording.playlist();
-    let audience = Audience::to_the_end(&playlist, 100.0);
-    let opcodes = audience.messages.iter().map(|(_, message)| message.opcode().0);
+    let client = TestClient::to_the_end(&playlist, 100.0);
+    let opcodes = client.messages.iter().map(|(_, message)| message.opcode().0);
     let login = Vec::from_iter(opcodes.filter(|it| [0xF653, 0xF658, 0xF7DF, 0xF746].contains(it)));
     assert_eq!(login, [0xF658, 0xF7DF, 0xF746, 0xF653, 0xF658, 0xF7DF, 0xF746]);
     check_range(&recording, 0, 600);
@@ -138,6 +136,6 @@ fn a_second_login_is_led_through_the_character_list_again() {
 #[test]
 fn a_sessions_window_is_what_is_served() {
     let playlist = Recording::scenario(SCRIPTS).with_window(6 * 60..7 * 60).playlist();
-    let audience = Audience::to_the_end(&playlist, 1.0);
-    assert_eq!([0xF745, 0xF755].map(|opcode| audience.times_of(opcode).len()), [2, 4]);
+    let client = TestClient::to_the_end(&playlist, 1.0);
+    assert_eq!([0xF745, 0xF755].map(|opcode| client.times_of(opcode).len()), [2, 4]);
 }

@@ -12,7 +12,7 @@ use acreplay_protocol::{
     Sender,
 };
 use acreplay_recorder::{ImportOptions, import, route_of};
-use acreplay_serve::{Options, Performance, Playlist, Selection, Speed};
+use acreplay_serve::{Options, Playback, Playlist, Selection, Speed};
 use acreplay_sim::{FrameNumber, Input, Payload, Settings, Simulation};
 use tempfile::TempDir;
 
@@ -119,8 +119,8 @@ pub(crate) fn at_speed(factor: f64) -> Options {
     options
 }
 
-pub(crate) struct Audience<'a> {
-    pub(crate) server: Performance<'a>,
+pub(crate) struct TestClient<'a> {
+    pub(crate) server: Playback<'a>,
     pub(crate) now: Duration,
     pub(crate) outbound: Option<Outbound>,
     pub(crate) packets: Vec<(Duration, Vec<u8>)>,
@@ -135,11 +135,11 @@ pub(crate) struct Audience<'a> {
     latest: u32,
 }
 
-impl<'a> Audience<'a> {
+impl<'a> TestClient<'a> {
     /// It has sent its login.
     pub(crate) fn new(playlist: &'a Playlist, options: &Options) -> Self {
-        let mut audience = Self {
-            server: Performance::new(playlist, options, LOGIN.server),
+        let mut client = Self {
+            server: Playback::new(playlist, options, LOGIN.server),
             now: Duration::ZERO,
             outbound: None,
             packets: Vec::new(),
@@ -151,15 +151,15 @@ impl<'a> Audience<'a> {
             decoder: Decoder::new(),
             latest: 1,
         };
-        audience.send(LOGIN, &Outbound::login_request("tester:secret", "password").unwrap());
-        audience
+        client.send(LOGIN, &Outbound::login_request("tester:secret", "password").unwrap());
+        client
     }
 
     pub(crate) fn to_the_end(playlist: &'a Playlist, speed: f64) -> Self {
-        let mut audience = Self::new(playlist, &at_speed(speed));
-        audience.listen(600.0);
-        assert_eq!(audience.server.report().ending, Some(acreplay_serve::Ending::Played));
-        audience
+        let mut client = Self::new(playlist, &at_speed(speed));
+        client.listen(600.0);
+        assert_eq!(client.server.report().ending, Some(acreplay_serve::Ending::Played));
+        client
     }
 
     pub(crate) fn send(&mut self, route: Route, datagram: &[u8]) {

@@ -7,7 +7,7 @@ use acreplay_protocol::{Route, Sender};
 
 use crate::link::{Handshakes, Link};
 use crate::playhead::Playhead;
-use crate::{Ending, Options, Playlist, Report, Speed, Stage};
+use crate::{Ending, Options, Phase, Playlist, Report, Speed};
 
 /// Also while waiting: gromnie sends nothing to a silent server.
 const ACK_EVERY: Duration = Duration::from_secs(2);
@@ -16,8 +16,8 @@ const FINAL_ACK_EVERY: Duration = Duration::from_millis(200);
 /// The retail client acknowledges every 2 s, and some clients never do.
 const FINAL_WAIT: Duration = Duration::from_secs(5);
 
-/// Every `now` is the real time since the performance was made, and never goes back.
-pub struct Performance<'a> {
+/// Every `now` is the time since serving began, and never goes back.
+pub struct Playback<'a> {
     /// The lower of the two ports.
     address: SocketAddr,
     options: Options,
@@ -30,7 +30,7 @@ pub struct Performance<'a> {
     report: Report,
 }
 
-impl<'a> Performance<'a> {
+impl<'a> Playback<'a> {
     pub fn new(playlist: &'a Playlist, options: &Options, address: SocketAddr) -> Self {
         Self {
             address,
@@ -49,12 +49,17 @@ impl<'a> Performance<'a> {
         &self.report
     }
 
-    pub fn stage(&self) -> Stage {
+    pub fn phase(&self) -> Phase {
         match (self.report.ending, &self.link) {
-            (Some(ending), _) => Stage::Ended(ending),
-            (None, None) => Stage::Listening,
-            (None, Some(_)) => self.playhead.stage(&self.report),
+            (Some(ending), _) => Phase::Ended(ending),
+            (None, None) => Phase::Listening,
+            (None, Some(_)) => self.playhead.phase(&self.report),
         }
+    }
+
+    #[deprecated(note = "renamed to `phase`")]
+    pub fn stage(&self) -> Phase {
+        self.phase()
     }
 
     pub fn speed(&self) -> Speed {
@@ -82,8 +87,9 @@ impl<'a> Performance<'a> {
             return;
         }
         self.report.ending = Some(if self.all_sent.is_some() { Ending::Played } else { ending });
-        let farewell = self.link.as_mut().filter(|link| !link.client_left).map(Link::disconnect);
-        self.post(farewell.unwrap_or_default());
+        let last_packets =
+            self.link.as_mut().filter(|link| !link.client_left).map(Link::disconnect);
+        self.post(last_packets.unwrap_or_default());
     }
 
     /// Returns whether the datagram was the client's or part of a handshake.
@@ -136,7 +142,7 @@ impl<'a> Performance<'a> {
                 break;
             }
         }
-        if link.is_idle() && self.playhead.stage(&self.report) == Stage::Finishing {
+        if link.is_idle() && self.playhead.phase(&self.report) == Phase::Finishing {
             self.all_sent.get_or_insert(now);
         }
         let in_doubt = self.all_sent.is_some_and(|since| now - since < FINAL_WAIT);
