@@ -101,6 +101,15 @@ pub struct Run {
     pub hooks: Vec<(String, u64)>,
 }
 
+impl Run {
+    /// The version of the model that made it; `None` for an observed run. Version 1 stored none.
+    pub fn model_version(&self) -> Option<u32> {
+        let stored = self.summary.get("model_version").and_then(Value::as_u64);
+        let version = stored.map_or(1, |version| version.try_into().unwrap_or(u32::MAX));
+        (self.source == RunSource::Modelled).then_some(version)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Event {
     /// Greater than that of the event before.

@@ -83,6 +83,7 @@ pub(crate) const EVENTS: &[(u32, &str)] = &[
     (0x0021, "FriendsUpdate"),
     (0x0022, "PutInContainer"),
     (0x0023, "Wield"),
+    (0x0024, "InventoryRemove"),
     (0x0029, "TitleList"),
     (0x002B, "TitleAdded"),
     (0x0052, "ContainerClosed"),

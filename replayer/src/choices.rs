@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use acreplay_content::world::BuiltIn;
 use acreplay_content::{Content, DatRole, Dats};
-use acreplay_db::{Run, Session, Source};
+use acreplay_db::{Run, RunSource, Session, Source};
 use acreplay_sim::{Rules, Settings, TimeOverride};
 
 use crate::pack::PackedSource;
@@ -66,12 +66,19 @@ impl ContentOrigin {
     pub fn caveat(self) -> Option<&'static str> {
         match self {
             Self::BuiltInSky => Some(
-                "no DATs: the sky is the built-in one, objects are placeholders and their scripts \
-                 are unresolved",
+                "no DATs: the sky and its counts are the built-in world's, not the game's; objects \
+                 are placeholders and their scripts are unresolved",
             ),
             Self::DatsWithoutCells => Some("no client_cell_1.dat: every landblock is unresolved"),
             _ => None,
         }
+    }
+
+    /// The caveat of a stored run, in a session from `source`.
+    #[doc(hidden)]
+    pub fn caveat_of(run: &Run, source: Source) -> Option<&'static str> {
+        let is_built_in = run.source == RunSource::Modelled && run.content == Self::BuiltIn.label();
+        Self::BuiltInSky.caveat().filter(|_| is_built_in && source != Source::Scenario)
     }
 }
 

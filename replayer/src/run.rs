@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use acreplay_db::{NewRun, RecordUse, Run, RunOutcome, RunSource, RunWriter};
-use acreplay_sim::{FrameNumber, Settings, Simulation, Subsystem};
+use acreplay_sim::{FrameNumber, MODEL_VERSION, Settings, Simulation, Subsystem};
 use serde::Serialize;
 
 use crate::stored::{Comparison, checkpoint, json_object, stored_file};
@@ -47,7 +47,10 @@ pub struct Report {
     pub digest: String,
     pub content: &'static str,
     pub content_caveat: Option<&'static str>,
+    pub model_version: u32,
     pub stored_run: StoredRun,
+    /// Why no stored run was compared, if one was looked for.
+    pub stored_run_reason: Option<String>,
     pub divergence: Option<Divergence>,
     pub hooks: HookTotals,
     #[serde(flatten)]
@@ -117,7 +120,9 @@ impl Replayer {
             digest,
             content: self.content_origin().label(),
             content_caveat: self.content_origin().caveat(),
+            model_version: MODEL_VERSION,
             stored_run,
+            stored_run_reason: None,
             divergence,
             hooks,
             summary: tally.finish(&replay),
@@ -156,7 +161,9 @@ impl Replayer {
             writer.record_used(&RecordUse { file, id, hash })?;
         }
         let (frames, digest) = (Some(report.frames), Some(report.digest.clone()));
-        let id = writer.finish(&RunOutcome::new(frames, digest, json_object(&report.summary)))?;
+        let mut summary = json_object(&report.summary);
+        summary.insert("model_version".to_owned(), report.model_version.into());
+        let id = writer.finish(&RunOutcome::new(frames, digest, summary))?;
         Ok(self.session().runs()?.into_iter().find(|run| run.id == id).map(|run| run.name))
     }
 }

@@ -4,7 +4,7 @@ mod divergence;
 
 use acreplay_content::{Content, DatFile, RecordId, RecordKey};
 use acreplay_db::{self as db, ContentFile, FrameValues, Run, Session};
-use acreplay_sim::{Digests, Event, FrameNumber, Settings, Subsystem};
+use acreplay_sim::{Digests, Event, FrameNumber, MODEL_VERSION, Settings, Subsystem};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -66,7 +66,7 @@ fn changed_settings(then: &Settings, now: &Settings) -> Vec<String> {
 /// What a replay can be held against. It is known before frame 0.
 #[derive(Clone, Debug)]
 pub enum Baseline {
-    /// The newest modelled run with the same content and settings.
+    /// The newest modelled run with the same model version, content and settings.
     Run(Box<Run>),
     /// Says why there is none.
     None(String),
@@ -87,8 +87,22 @@ impl Replayer {
         Ok(Baseline::None(newest.unwrap_or_else(none)))
     }
 
-    /// How the settings and content differ from those of a modelled run, a phrase for each.
+    /// How the model version, settings and content differ from those of a modelled run, a phrase
+    /// for each.
     pub fn differences_from(&self, run: &Run) -> Result<Vec<String>> {
+        let version = run.model_version().filter(|version| *version != MODEL_VERSION);
+        let version = version.map(|then| {
+            format!(
+                "it was made by model version {then} and this is version {MODEL_VERSION} \
+                 (`diff` compares them anyway, and `replay --save` stores a new run)"
+            )
+        });
+        Ok(version.into_iter().chain(self.changed_inputs(run)?).collect())
+    }
+
+    /// As [`Replayer::differences_from`], whatever the model version.
+    #[doc(hidden)]
+    pub fn changed_inputs(&self, run: &Run) -> Result<Vec<String>> {
         const NAMED: usize = 3;
         let mut differences = changed_settings(&settings_of(self.session(), run)?, self.settings());
         let records = changed_records(self.session(), run, self.content())?;

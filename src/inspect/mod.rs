@@ -4,12 +4,11 @@ mod export;
 mod sql;
 mod why;
 
-use acreplay_db::{Run, RunSource, Session, Source};
-use acreplay_replayer::ContentOrigin;
+use acreplay_db::Session;
 use acreplay_traces::{Selection, Table};
 use anyhow::Result;
 
-use crate::replay::Flags;
+use crate::replay::{Flags, note_caveats};
 use crate::{Verdict, print};
 
 #[derive(clap::Subcommand)]
@@ -35,16 +34,11 @@ fn open_for(tables: &[Table], session: Session, flags: &Flags) -> Result<Selecti
         return Ok(flags.replayer(session)?.into());
     }
     if tables.iter().any(|table| table.is_of_runs()) {
-        let (runs, sky_only) = (session.runs()?, ContentOrigin::BuiltInSky);
-        let without_dats =
-            |run: &&Run| run.source == RunSource::Modelled && run.content == sky_only.label();
+        let runs = session.runs()?;
         if runs.is_empty() {
             print::note("the session has no stored runs; `replay --save` stores one");
-        } else if session.facts()?.source != Source::Scenario
-            && let Some((run, caveat)) = runs.iter().find(without_dats).zip(sky_only.caveat())
-        {
-            print::note(format!("run {:?} had {caveat}", run.name));
         }
+        note_caveats(&session, &runs)?;
     }
     Ok(session.into())
 }

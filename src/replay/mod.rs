@@ -12,13 +12,13 @@ mod trim;
 
 use std::path::Path;
 
-use acreplay_db::Session;
+use acreplay_db::{Run, Session};
 use acreplay_fixtures::Scenario;
-use acreplay_replayer::{Choices, Replayer, Report, RunOptions};
+use acreplay_replayer::{Choices, ContentOrigin, Replayer, Report, RunOptions};
 use anyhow::Result;
 
 pub(crate) use self::flags::Flags;
-use crate::{Verdict, progress};
+use crate::{Verdict, print, progress};
 
 /// What a stored run is called unless the user names it.
 const RUN_NAME: &str = "modelled";
@@ -59,6 +59,19 @@ pub(crate) fn record_scenario(
 ) -> Result<Report> {
     scenario.record(session)?;
     store_run(session, &flags.choices().or_scenario(&scenario.settings()))
+}
+
+/// Says on stderr if the counts of one of these stored runs are the built-in sky's.
+pub(crate) fn note_caveats<'a>(
+    session: &Session,
+    runs: impl IntoIterator<Item = &'a Run>,
+) -> Result<()> {
+    let source = session.facts()?.source;
+    let note = |run: &Run| {
+        ContentOrigin::caveat_of(run, source).map(|it| format!("run {:?} had {it}", run.name))
+    };
+    runs.into_iter().find_map(note).into_iter().for_each(print::note);
+    Ok(())
 }
 
 fn run_with_bar(replayer: &Replayer, options: &RunOptions) -> Result<Report> {

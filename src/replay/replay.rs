@@ -9,7 +9,7 @@ use super::report::Text;
 use super::{Flags, RUN_NAME, run_with_bar};
 use crate::{Verdict, print};
 
-/// Replay a session, and exit 1 if a stored run with the same content and settings differs
+/// Replay a session, and exit 1 if a stored run with the same model, content and settings differs
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  acreplay replay evening.acr --rules retail --save")]
 pub(crate) struct Args {
@@ -40,11 +40,14 @@ pub(super) fn replay_and_report(
 ) -> Result<Verdict> {
     let mut options = RunOptions::default();
     options.save_as = save_as;
+    let mut not_compared = None;
     match replayer.baseline()? {
         Baseline::Run(run) => options.compare_with = Some(*run),
-        Baseline::None(why) => print::note(why),
+        Baseline::None(why) => not_compared = Some(why),
     }
-    let report = run_with_bar(replayer, &options)?;
+    not_compared.iter().for_each(print::note);
+    let mut report = run_with_bar(replayer, &options)?;
+    report.stored_run_reason = not_compared;
     let (content, baseline) = (replayer.content_origin(), options.compare_with.as_ref());
     if json {
         print::json(&report)

@@ -31,7 +31,7 @@ impl Display for Text<'_> {
             "Replayed {frames} frames ({length}): {}, {} rules, seed {}",
             self.content, settings.rules, settings.seed
         )?;
-        write_summary(f, summary)?;
+        write_summary(f, summary, self.content)?;
         row(f, "digest", digest)?;
         match (self.report.stored_run, self.baseline) {
             (StoredRun::Matches, Some(run)) => {
@@ -51,7 +51,11 @@ impl Display for Text<'_> {
             row(f, "saved as", format!("{name:?}"))?;
         }
 
-        writeln!(f, "\n  {:<46}{:>9}{:>12}", "hook", "count", "per minute")?;
+        let hook = match self.content {
+            ContentOrigin::BuiltInSky => "hook (the built-in sky's, not the game's)",
+            _ => "hook",
+        };
+        writeln!(f, "\n  {hook:<46}{:>9}{:>12}", "count", "per minute")?;
         for function in Function::all() {
             let count = self.report.hooks.get(function);
             if count > 0 || Function::TRACED.contains(&function) {
@@ -62,7 +66,7 @@ impl Display for Text<'_> {
     }
 }
 
-fn write_summary(f: &mut Formatter<'_>, summary: &Summary) -> fmt::Result {
+fn write_summary(f: &mut Formatter<'_>, summary: &Summary, content: ContentOrigin) -> fmt::Result {
     let Summary { objects, script_requests: requests, emitters, .. } = summary;
     row(
         f,
@@ -88,6 +92,9 @@ fn write_summary(f: &mut Formatter<'_>, summary: &Summary) -> fmt::Result {
     }
     if emitters.bursts.len() > 4 {
         made += &format!(", and {} more bursts", emitters.bursts.len() - 4);
+    }
+    if content == ContentOrigin::BuiltInSky && emitters.created > 0 {
+        made += " (the built-in sky's)";
     }
     row(f, "emitters", made)?;
     row(f, "rehydrated", summary.rehydration.get(&Rehydration::Rehydrated).unwrap_or(&0))?;

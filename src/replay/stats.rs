@@ -5,8 +5,8 @@ mod figures;
 use std::fmt;
 use std::path::PathBuf;
 
-use acreplay_db::{Run, RunSource, Session, Source};
-use acreplay_replayer::{ContentOrigin, Function};
+use acreplay_db::{Run, Session};
+use acreplay_replayer::Function;
 use anyhow::{Context, Result};
 use serde::Serialize;
 
@@ -65,15 +65,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         names => names.iter().map(named).collect::<Result<_>>()?,
     };
 
-    let sky_only = ContentOrigin::BuiltInSky;
-    let without_dats =
-        |run: &&Run| run.source == RunSource::Modelled && run.content == sky_only.label();
-    if session.facts()?.source != Source::Scenario
-        && let Some((run, caveat)) =
-            others.iter().copied().chain([shown]).find(without_dats).zip(sky_only.caveat())
-    {
-        print::note(format!("run {:?} had {caveat}", run.name));
-    }
+    crate::replay::note_caveats(&session, others.iter().copied().chain([shown]))?;
 
     let shown = Figures::of(&session, shown, args.by)?;
     let beside = |run| {
@@ -109,9 +101,10 @@ fn known(value: Option<impl fmt::Display>, precision: usize) -> String {
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for Figures { run, source, client, build, frames, .. } in self.all() {
+        for Figures { run, source, client, build, frames, content_caveat, .. } in self.all() {
             let length = frames.map_or("length unknown".to_owned(), |it| format!("{it} frames"));
             writeln!(f, "Run {run:?}: {source}, by {client} (build {build}), {length}")?;
+            content_caveat.iter().try_for_each(|caveat| writeln!(f, "  {caveat}"))?;
         }
         write!(
             f,

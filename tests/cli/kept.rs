@@ -37,10 +37,10 @@ fn a_format_1_session_opens_whole() {
     let times = sandbox.json(&["sql", "steps.acr", "select sum(ms) as sum from frame_times"]);
     assert_eq!(times[0]["sum"], 16.0 + 17.0);
 
-    // Its settings and packed content are still understood, so its run can be compared.
-    let replayed = sandbox.run(&["replay", "steps.acr", "--json"]);
-    let replayed: Value = serde_json::from_str(&replayed.stdout).unwrap();
-    assert_ne!(replayed["stored_run"], "none");
+    // Its settings and packed content are still understood, so only the model version differs.
+    let replayed = sandbox.json(&["replay", "steps.acr"]);
+    let reason = replayed["stored_run_reason"].as_str().unwrap();
+    assert!(reason.contains("model version 1") && !reason.contains(';'), "{reason}");
     assert_eq!((&replayed["settings"]["seed"], &replayed["frames"]), (&json!(7), &json!(721)));
     sandbox.ok(&["compact", "steps.acr"]);
     assert_eq!(sandbox.json(&["verify", "steps.acr"]), counts);
@@ -56,16 +56,18 @@ fn a_format_1_scenario_and_its_expectations_are_read_whole() {
     );
 }
 
-/// The stored run is from a release build on x86-64 Linux. A deliberate change to the simulation
-/// ends the match, and then this test needs a newer session beside that one.
+/// The stored run is from a release build on x86-64 Linux. No correction to the model has touched
+/// this traffic so far. When one does, this test needs a newer session beside that one.
 #[test]
 fn this_build_gives_the_kept_digest_in_any_locale_and_time_zone() {
     let sandbox = format_1();
+    let kept = sandbox.json(&["info", "steps.acr"])["runs"][2]["digest"].clone();
+    assert!(kept.is_string());
     for (locale, zone) in [("C", "UTC"), ("de_DE.UTF-8", "Asia/Kathmandu"), ("tr_TR.UTF-8", "EST")]
     {
         let mut replay = sandbox.command(&["replay", "steps.acr", "--json"]);
         let output = replay.env("LC_ALL", locale).env("TZ", zone).output().unwrap();
         let report: Value = serde_json::from_slice(&output.stdout).unwrap();
-        assert_eq!(report["stored_run"], "matches", "{locale}");
+        assert_eq!(report["digest"], kept, "{locale}");
     }
 }

@@ -3,6 +3,7 @@
 mod captures;
 mod demo;
 mod game_data;
+mod model;
 mod stored;
 mod trim;
 

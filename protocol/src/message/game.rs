@@ -22,6 +22,8 @@ bodies! {
     pub enum EventBody {
         0x0022 => PutInContainer(PutInContainer),
         0x0023 => Wield(Wield),
+        /// GDLE sends InventoryRemove as a game event. The body is taken to be the guid alone.
+        0x0024 => InventoryRemove(Guid),
         0x0052 => ContainerClosed(Guid),
         0x0196 => ContainerContents(ContainerContents),
         0x019A => ItemDropped(Guid),

@@ -33,3 +33,7 @@ pub use scene::*;
 pub use settings::{Rules, Settings, SettingsError, TimeOverride};
 pub use simulation::{Input, Payload, Simulation};
 pub use time::{FrameNumber, parse_seconds};
+
+/// Raised whenever the same traffic, content and settings can give another digest. A run records
+/// it, so that a correction to the model is not taken for a regression.
+pub const MODEL_VERSION: u32 = 2;

@@ -40,6 +40,10 @@ impl Rules {
         self == Self::Retail
     }
 
+    pub(crate) fn holds_deletes_of_unknown_objects(self) -> bool {
+        self == Self::Retail
+    }
+
     pub(crate) fn sky_runs_pes_field(self) -> bool {
         self == Self::Acdream
     }

@@ -83,6 +83,7 @@ impl Simulation {
         if let Some(time) = self.settings.override_time.filter(|time| time.frame == now) {
             self.clock.override_time(time.fraction, &mut self.journal);
         }
+        self.held.expire(&mut self.journal);
         self.forget_unseen_objects();
         self.flag_stuck_teleport();
         self.start_or_stop_sky();

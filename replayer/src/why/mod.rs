@@ -5,6 +5,7 @@
 
 mod chain;
 mod explanation;
+mod forgotten;
 mod life;
 mod object;
 mod packet;

@@ -7,6 +7,7 @@ use acreplay_sim::{
 };
 use serde::Serialize;
 
+use super::forgotten::note_forgotten;
 use super::life::Life;
 use super::{Chain, Explanation, History};
 
@@ -65,7 +66,10 @@ pub fn object(
     explanation.decision = Some(decision);
     explanation.chain = event.map(|event| Chain::behind(history, event)).unwrap_or_default();
     match &view {
-        Some(view) => note_state(&mut explanation, simulation, view, &life),
+        Some(view) => {
+            note_state(&mut explanation, simulation, view, &life);
+            note_forgotten(&mut explanation, simulation, history, view);
+        }
         None if decision == Decision::CreatedLater => {}
         None => life.created_later.iter().for_each(|event| explanation.note_event(event)),
     }

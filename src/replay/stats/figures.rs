@@ -6,7 +6,7 @@ use std::fmt;
 
 use acreplay_content::RecordId;
 use acreplay_db::{Run, RunSource, Session};
-use acreplay_replayer::{Function, per_minute};
+use acreplay_replayer::{ContentOrigin, Function, per_minute};
 use anyhow::Result;
 use serde::{Serialize, Serializer};
 
@@ -28,6 +28,8 @@ pub(super) struct Figures {
     pub(super) hooks: Vec<(String, u64)>,
     pub(super) client: String,
     pub(super) build: String,
+    model_version: Option<u32>,
+    pub(super) content_caveat: Option<&'static str>,
     pub(super) frames: Option<u64>,
     pub(super) rates: BTreeMap<String, Rates>,
     pub(super) frame_times_ms: BTreeMap<String, Percentiles>,
@@ -77,7 +79,8 @@ impl fmt::Display for Difference {
 
 impl Figures {
     pub(super) fn of(session: &Session, run: &Run, by: Option<Breakdown>) -> Result<Self> {
-        let frames = session.facts()?.frames_counted(run);
+        let facts = session.facts()?;
+        let frames = facts.frames_counted(run);
         // Another client draws at its own pace, which a debugger slows.
         let draw = Function::SkyDraw.to_string();
         let draws =
@@ -95,6 +98,8 @@ impl Figures {
             hooks: run.hooks.clone(),
             client: run.client.clone(),
             build: run.build.clone(),
+            model_version: run.model_version(),
+            content_caveat: ContentOrigin::caveat_of(run, facts.source),
             frames,
             rates: run.hooks.iter().filter_map(rate).collect(),
             frame_times_ms: frame_times(session, run)?,

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use acreplay_content::RecordId;
 use acreplay_db::Run;
+use acreplay_replayer::ContentOrigin;
 
 use super::{Cell, Column, EachRow, FRAME, Table, id, integer, real, text};
 use crate::seconds::calls_by_second;
@@ -29,6 +30,8 @@ pub(super) const RUNS: Table = Table {
         id("digest", "NULL for an observed run"),
         text("settings", "A JSON object"),
         text("summary", "A JSON object"),
+        integer("model_version", "Of the simulation that made it; NULL for an observed run"),
+        text("content_caveat", "Says so if its counts are those of the built-in sky; else NULL"),
     ],
 };
 
@@ -70,6 +73,7 @@ pub(super) const FRAME_TIMES: Table = Table {
 };
 
 fn runs(selection: &Selection, each: EachRow<'_>) -> Result<()> {
+    let source = selection.session.facts()?.source;
     selection.session.runs()?.iter().try_for_each(|run| {
         each(&[
             Cell::text(&run.name),
@@ -82,6 +86,8 @@ fn runs(selection: &Selection, each: EachRow<'_>) -> Result<()> {
             run.digest.as_deref().into(),
             Cell::Text(serde_json::to_string(&run.settings)?),
             Cell::Text(serde_json::to_string(&run.summary)?),
+            run.model_version().map(u64::from).into(),
+            ContentOrigin::caveat_of(run, source).into(),
         ])
     })
 }

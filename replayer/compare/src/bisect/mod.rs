@@ -4,11 +4,12 @@ mod screenshots;
 
 use acreplay_db::{Run, RunSource, Session};
 use acreplay_render::Backend;
+use acreplay_replayer::ContentOrigin::BuiltInSky;
 use acreplay_replayer::Replayer;
 use serde::Serialize;
 
 pub use self::screenshots::{ScreenshotError, Screenshots};
-use crate::diff::{Diff, Result, Shot, Side, Studio};
+use crate::diff::{Diff, Result, Shot, Side, Studio, model_change};
 
 /// What the run of a client on the good commit is called. A later one gets a number added.
 pub const CLIENT_BASELINE: &str = "client-baseline";
@@ -59,6 +60,14 @@ impl Judgement {
     /// `diff` has the baseline as A. What the baseline measured and this commit did not is unknown,
     /// so it keeps the commit from being good and does not make it bad.
     pub fn of(diff: &Diff, criteria: &[Criterion]) -> Self {
+        let Self { verdict, reason } = Self::by_criteria(diff, criteria);
+        let sky = diff.notes.iter().filter(|note| Some(&***note) == BuiltInSky.caveat()).cloned();
+        let parts: Vec<String> =
+            model_change(&diff.a, &diff.b).into_iter().chain([reason]).chain(sky).collect();
+        Self::new(verdict, parts.join("; "))
+    }
+
+    fn by_criteria(diff: &Diff, criteria: &[Criterion]) -> Self {
         let counts = || diff.counts.iter().filter(|_| criteria.contains(&Criterion::Counts));
         let pictures = || diff.pictures.iter().filter(|_| criteria.contains(&Criterion::Pictures));
         let difference = diff.difference.as_ref();

@@ -26,6 +26,7 @@ pub(crate) use self::counts::CountChange;
 pub use self::difference::Difference;
 pub(crate) use self::difference::{Account, Evidence, Happening};
 pub use self::pictures::PictureChange;
+pub(crate) use self::setup::model_change;
 pub use self::side::{Label, Side};
 pub use self::studio::{Shot, Studio};
 pub use self::walk::Differences;
@@ -88,7 +89,7 @@ pub struct Diff {
     pub b: Label,
     /// The frames that both sides show.
     pub(crate) frames: Range<FrameNumber>,
-    /// How the settings, content and makers differ, a phrase for each.
+    /// How the model version, settings and content differ, a phrase for each.
     pub(crate) setup: Vec<String>,
     pub(crate) difference: Option<Difference>,
     pub(crate) count_tolerance: f64,

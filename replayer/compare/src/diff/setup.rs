@@ -1,4 +1,4 @@
-//! What differs before the first frame: settings and content.
+//! What differs before the first frame: model version, settings and content.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -6,14 +6,21 @@ use std::ops::Range;
 use acreplay_content::{Kind, RecordKey};
 use acreplay_sim::FrameNumber;
 
-use super::Side;
 use super::counts::Tally;
 use super::difference::changed;
+use super::{Label, Side};
 
 const RECORDS_NAMED: usize = 8;
 
+/// Says so if two versions of the model made the sides.
+pub(crate) fn model_change(a: &Label, b: &Label) -> Option<String> {
+    let (a, b) = a.model_version.zip(b.model_version).filter(|(a, b)| a != b)?;
+    Some(format!("model version was {a} and is {b}, so a difference may be acreplay's own"))
+}
+
 pub(super) fn differences(sides: [&Side; 2], tallies: &[Tally; 2]) -> Vec<String> {
-    let mut phrases = changed(&sides[0].settings(), &sides[1].settings());
+    let mut phrases = Vec::from_iter(model_change(&sides[0].label(), &sides[1].label()));
+    phrases.extend(changed(&sides[0].settings(), &sides[1].settings()));
     let keys: BTreeSet<_> = tallies.iter().flat_map(|tally| tally.records.keys()).collect();
     let records: Vec<String> = (keys.into_iter())
         .filter_map(|key| {
@@ -42,8 +49,7 @@ fn hash(side: &Side, tally: &Tally, key: RecordKey) -> Option<Option<u64>> {
 
 pub(super) fn notes(sides: [&Side; 2], frames: &Range<FrameNumber>) -> Vec<String> {
     let [a, b] = sides;
-    let replayers = sides.into_iter().filter_map(|side| side.replayer.as_ref());
-    let caveats = replayers.filter_map(|replayer| replayer.content_origin().caveat());
+    let caveats = sides.into_iter().filter_map(Side::caveat);
     let mut notes: Vec<String> = caveats.map(str::to_owned).collect();
     notes.dedup();
     if !a.is_modelled() || !b.is_modelled() {

@@ -6,7 +6,7 @@ use std::ops::Range;
 use acreplay_db::{Run, RunSource, Session, StoredPicture};
 use acreplay_replayer::{Choices, ContentChoice, ContentOrigin, Replayer, Result};
 use acreplay_replayer::{RunOptions, StoredRun};
-use acreplay_sim::{FrameNumber, Settings};
+use acreplay_sim::{FrameNumber, MODEL_VERSION, Settings};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -32,11 +32,13 @@ pub struct Label {
     pub(crate) source: &'static str,
     pub(crate) client: String,
     pub(crate) content: String,
+    /// `None` for an observed run.
+    pub(crate) model_version: Option<u32>,
 }
 
 impl fmt::Display for Label {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { session, run, source, client, content } = self;
+        let Self { session, run, source, client, content, .. } = self;
         match run {
             Some(run) => write!(f, "{session}, run {run:?}: {source} by {client}")?,
             None => write!(f, "{session}, replayed now by {client}")?,
@@ -88,6 +90,7 @@ impl Side {
     /// The stored run that is this very replay, which is stored under `name` if there is none yet.
     pub fn store(replayer: &Replayer, name: &str) -> super::Result<Run> {
         if let Some(run) = Self::stored_run_for(replayer)?
+            && run.model_version() == Some(MODEL_VERSION)
             && gives(replayer, &run)?
         {
             return Ok(run);
@@ -136,15 +139,31 @@ impl Side {
 
     pub fn label(&self) -> Label {
         let session = self.session.path().display().to_string();
+        let model_version = self.run.as_ref().map_or(Some(MODEL_VERSION), Run::model_version);
         let Some(run) = &self.run else {
             let content = self.replayer.iter().map(|it| it.content_origin().label()).collect();
             let client = format!("acreplay {}", env!("CARGO_PKG_VERSION"));
-            return Label { session, run: None, source: "modelled", client, content };
+            return Label {
+                session,
+                run: None,
+                source: "modelled",
+                client,
+                content,
+                model_version,
+            };
         };
         let client = format!("{} {}", run.client, run.build);
         let client = client.trim_end_matches(" unknown").to_owned();
         let (source, content) = (run.source.name(), run.content.clone());
-        Label { session, run: Some(run.name.clone()), source, client, content }
+        Label { session, run: Some(run.name.clone()), source, client, content, model_version }
+    }
+
+    /// What a reader of this side's counts must know about its content.
+    pub(super) fn caveat(&self) -> Option<&'static str> {
+        match &self.replayer {
+            Some(replayer) => replayer.content_origin().caveat(),
+            None => ContentOrigin::caveat_of(self.run.as_ref()?, self.session.facts().ok()?.source),
+        }
     }
 
     pub(super) fn settings(&self) -> Map<String, Value> {
@@ -165,7 +184,7 @@ impl Side {
 fn gives(replayer: &Replayer, run: &Run) -> Result<bool> {
     let origin = replayer.content_origin();
     if (origin != ContentOrigin::Packed && origin.label() != run.content)
-        || !replayer.differences_from(run)?.is_empty()
+        || !replayer.changed_inputs(run)?.is_empty()
     {
         return Ok(false);
     }

@@ -154,7 +154,7 @@ impl Display for Diff {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, "A  {}\nB  {}", self.a, self.b)?;
         if !self.setup.is_empty() {
-            writeln!(f, "\nSettings and content:")?;
+            writeln!(f, "\nModel, settings and content:")?;
             self.setup.iter().try_for_each(|phrase| writeln!(f, "  {phrase}"))?;
         }
         if self.difference.is_none() || self.subsystem == Some("render") {

@@ -51,6 +51,7 @@ reasons! {
         PlayerAlreadySet = "player_already_set": "there already is a player",
         UnknownObject = "unknown_object": "the object is not known",
         ParentLoop = "parent_loop": "the chain of parents would loop or grow too long",
+        Expired = "expired": "what it waited for was not created within 25 s",
     }
 
     /// How the player came to a position.

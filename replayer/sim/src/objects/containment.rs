@@ -49,7 +49,8 @@ impl Simulation {
         cause: EventId,
     ) {
         let Some(object) = self.objects.get_mut(child) else { return };
-        (object.container, object.track) = (None, None);
+        object.track = None;
+        self.objects.set_container(child, None);
         self.objects.set_parent(child, Some(to));
         self.set_placement(child, placement);
         let event = self.report(child, Change::Parent, cause);
@@ -97,6 +98,14 @@ impl Simulation {
                 self.set_container(put.item, Some(put.container), cause)
             }
             EventBody::ItemDropped(item) => self.set_container(*item, None, cause),
+            EventBody::InventoryRemove(item) => self.remove_from_inventory(*item, cause),
+            EventBody::ContainerClosed(container) => {
+                let holder = self.objects.get(*container).and_then(|it| it.container);
+                if !self.player.is(holder.unwrap_or(*container)) {
+                    self.lose_sight_of_contents(*container, cause);
+                }
+                Ok(())
+            }
             EventBody::Wield(wield) => self.set_wielder(wield.item, Some(event.guid), cause),
             EventBody::ContainerContents(contents) => {
                 for item in &contents.items {
@@ -110,7 +119,8 @@ impl Simulation {
     }
 
     fn set_container(&mut self, guid: Guid, container: Option<Guid>, cause: EventId) -> Applied {
-        self.objects.get_mut(guid).ok_or(Ignored::UnknownObject)?.container = container;
+        self.objects.get(guid).ok_or(Ignored::UnknownObject)?;
+        self.objects.set_container(guid, container);
         if container.is_some() {
             self.leave_world(guid, Change::Contained, cause);
         } else {
@@ -121,9 +131,10 @@ impl Simulation {
     }
 
     fn set_wielder(&mut self, guid: Guid, wielder: Option<Guid>, cause: EventId) -> Applied {
-        let object = self.objects.get_mut(guid).ok_or(Ignored::UnknownObject)?;
-        object.wielder = wielder;
-        object.container = object.container.filter(|_| wielder.is_none());
+        self.objects.get_mut(guid).ok_or(Ignored::UnknownObject)?.wielder = wielder;
+        if wielder.is_some() {
+            self.objects.set_container(guid, None);
+        }
         let event = self.report(guid, Change::Wielder, cause);
         self.settle(guid, event);
         Ok(())

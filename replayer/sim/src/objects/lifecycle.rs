@@ -8,6 +8,10 @@ use super::{Applied, NotApplied, Object};
 use crate::place::Place;
 use crate::{Arrival, Change, EventId, EventKind, Ignored, Limit, NoEntity, Removal, Simulation};
 
+fn container_in(description: &ObjectDescription) -> Option<Guid> {
+    description.weenie.fields.container.filter(|guid| guid.0 != 0)
+}
+
 impl Simulation {
     /// The object, if a message for this instance of it can be applied now.
     pub(super) fn instance(
@@ -43,6 +47,9 @@ impl Simulation {
             Some(stored) if anew || physics.stamps.instance.is_newer_than(stored) => {
                 self.remove_object(guid, Removal::Replaced, cause);
             }
+            Some(_) if self.is_guid_reused(description) => {
+                self.remove_object(guid, Removal::Replaced, cause);
+            }
             Some(stored) if physics.stamps.instance == stored => {
                 self.describe_again(description, parent, cause);
                 return Ok(());
@@ -52,6 +59,18 @@ impl Simulation {
         self.spawn(description, parent, cause);
         self.held.release(guid);
         Ok(())
+    }
+
+    /// Whether a create is of another object than the one known by its guid. Servers recycle guids
+    /// without raising the instance, and count on the client having forgotten the old object.
+    fn is_guid_reused(&self, description: &ObjectDescription) -> bool {
+        let Some(known) = self.objects.get(description.guid) else { return false };
+        let is_gone = |guid: Guid| self.objects.get(guid).is_none() && !self.player.is(guid);
+        let went_with_container =
+            known.container.is_some_and(is_gone) && known.container != container_in(description);
+        !self.settings.rules.forgets_unseen_objects()
+            && known.stamps.instance == description.physics.stamps.instance
+            && (went_with_container || known.body.setup != Body::of(description).setup)
     }
 
     fn spawn(
@@ -71,6 +90,7 @@ impl Simulation {
         let event = self.journal.emit(cause, kind);
         self.objects.insert(Object::new(description, event));
         self.objects.set_parent(guid, parent);
+        self.objects.set_container(guid, container_in(description));
         for child in fields.children.iter().flatten() {
             let known = self.objects.get(child.guid).is_some();
             if known && self.check_parent(child.guid, guid).is_ok() {
@@ -117,6 +137,7 @@ impl Simulation {
             (new.vector, &mut stored.vector),
         ]
         .map(|(new, stored)| super::updates::advance(stored, new).is_ok());
+        self.objects.set_container(guid, container_in(description));
         let event = self.report(guid, Change::Description, cause);
         if appearance {
             self.set_appearance(guid, &description.appearance, event);
@@ -131,11 +152,15 @@ impl Simulation {
         if vector {
             self.apply_described_vector(description);
         }
+        self.check_view(guid, event);
     }
 
     pub(super) fn delete(&mut self, message: &DeleteObject, cause: EventId) -> Applied {
         if self.player.is(message.guid) {
             return Err(Ignored::IsPlayer.into());
+        }
+        if !self.settings.rules.holds_deletes_of_unknown_objects() {
+            self.objects.get(message.guid).ok_or(Ignored::UnknownObject)?;
         }
         self.instance(message.guid, message.instance)?;
         self.remove_object(message.guid, Removal::Deleted, cause);
@@ -159,6 +184,7 @@ impl Simulation {
         if matches!(reason, Removal::Replaced | Removal::LoggedOff) {
             return;
         }
+        self.lose_sight_of_contents(guid, event);
         for child in self.objects.children(guid).collect::<Vec<_>>() {
             if reason == Removal::Forgotten {
                 self.remove_object(child, reason, event);

@@ -64,7 +64,9 @@ fn subject(message: &Message) -> Option<Guid> {
             EventBody::PutInContainer(it) => it.item,
             EventBody::Wield(it) => it.item,
             EventBody::ContainerContents(it) => it.container,
-            EventBody::ItemDropped(guid) => *guid,
+            EventBody::ItemDropped(guid)
+            | EventBody::InventoryRemove(guid)
+            | EventBody::ContainerClosed(guid) => *guid,
             _ => return None,
         },
         _ => return None,

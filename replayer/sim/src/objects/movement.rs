@@ -98,9 +98,7 @@ impl Simulation {
 
     pub(super) fn put_in_world(&mut self, guid: Guid, track: Track) {
         self.objects.set_parent(guid, None);
-        if let Some(object) = self.objects.get_mut(guid) {
-            object.container = None;
-        }
+        self.objects.set_container(guid, None);
         self.set_track(guid, Some(track));
     }
 

@@ -1,4 +1,4 @@
-//! The retained spawns, indexed by landblock and by parent.
+//! The retained spawns, indexed by landblock, parent and container.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -30,6 +30,7 @@ pub(crate) struct Object {
     /// `None` when it has no position of its own.
     pub(crate) track: Option<Track>,
     pub(crate) parent: Option<Attachment>,
+    /// Only [`ObjectTable::set_container`] changes it.
     pub(crate) container: Option<Guid>,
     pub(crate) wielder: Option<Guid>,
     /// Its own, or that of whatever holds it. Only [`ObjectTable::set_cell`] changes it.
@@ -113,7 +114,6 @@ impl Object {
             _ => ObjectKind::Item,
         };
         self.name = weenie.name.as_str().into();
-        self.container = weenie.fields.container.filter(|guid| guid.0 != 0);
         self.wielder = weenie.fields.wielder.filter(|guid| guid.0 != 0);
     }
 
@@ -132,6 +132,7 @@ pub(crate) struct ObjectTable {
     objects: BTreeMap<Guid, Arc<Object>>,
     by_block: BTreeSet<(LandblockId, Guid)>,
     by_parent: BTreeSet<(Guid, Guid)>,
+    by_container: BTreeSet<(Guid, Guid)>,
     with_world_mesh: usize,
 }
 
@@ -168,6 +169,10 @@ impl ObjectTable {
         filed_under(&self.by_parent, parent)
     }
 
+    pub(super) fn contents(&self, container: Guid) -> impl Iterator<Item = Guid> {
+        filed_under(&self.by_container, container)
+    }
+
     /// The object, its parent, and so on up. One more than the longest chain allowed, at most.
     pub(crate) fn lineage(&self, guid: Guid) -> impl Iterator<Item = &Object> {
         std::iter::successors(self.get(guid), |child| self.get(child.parent?.guid))
@@ -193,6 +198,7 @@ impl ObjectTable {
     pub(super) fn remove(&mut self, guid: Guid) {
         self.set_cell(guid, None);
         self.set_parent(guid, None);
+        self.set_container(guid, None);
         self.objects.remove(&guid);
     }
 
@@ -202,6 +208,14 @@ impl ObjectTable {
             self.by_parent.remove(&(old.guid, guid));
         }
         self.by_parent.extend(parent.map(|new| (new.guid, guid)));
+    }
+
+    pub(super) fn set_container(&mut self, guid: Guid, container: Option<Guid>) {
+        let Some(object) = self.get_mut(guid) else { return };
+        if let Some(old) = std::mem::replace(&mut object.container, container) {
+            self.by_container.remove(&(old, guid));
+        }
+        self.by_container.extend(container.map(|new| (new, guid)));
     }
 
     /// Where the wire last put the object, or the object at the top of its chain of parents.

@@ -11,8 +11,6 @@ use acreplay_protocol::{CellId, Guid, LandblockId};
 use crate::land::blocks_around;
 use crate::{EventId, EventKind, FrameNumber, Removal, Simulation, Surroundings};
 
-const FORGET_AFTER_FRAMES: u64 = 25 * FrameNumber::PER_SECOND;
-
 #[derive(Clone, Debug, Default)]
 pub(crate) struct View {
     from: Option<Viewpoint>,
@@ -28,7 +26,41 @@ struct Viewpoint {
     sees_outside: bool,
 }
 
+impl Viewpoint {
+    fn new(at: CellId, cell: Option<Arc<EnvCell>>, around: Option<Surroundings>) -> Self {
+        let in_landscape = around == Some(Surroundings::Landscape);
+        let sees_outside = cell.as_ref().map_or(in_landscape, |cell| cell.sees_outside);
+        Self { block: at.landblock(), cell, sees_outside }
+    }
+
+    /// `record` reads `cell` from the content, and is called only if the answer depends on it.
+    fn sees(&self, cell: CellId, record: impl FnOnce() -> Option<Arc<EnvCell>>) -> bool {
+        let listed =
+            |own: &EnvCell| own.id.0 == cell.0 || own.visible_cells.contains(&(cell.0 as u16));
+        let indoors = self.cell.as_deref().map_or(!self.sees_outside, listed);
+        if cell.landblock() == self.block && indoors {
+            return true;
+        }
+        self.sees_outside
+            && blocks_around(self.block, 1).any(|block| block == cell.landblock())
+            && record().is_none_or(|cell| cell.sees_outside)
+    }
+}
+
 impl Simulation {
+    /// How long an object may be out of view before the server and the retail client forget it.
+    #[doc(hidden)]
+    pub const FORGET_AFTER_FRAMES: u64 = 25 * FrameNumber::PER_SECOND;
+
+    /// Whether a player at `from` has `cell` in view, by the server's rule. It changes no state.
+    #[doc(hidden)]
+    pub fn is_in_view(&self, cell: CellId, from: CellId, around: Option<Surroundings>) -> bool {
+        let record = |cell: CellId| {
+            self.library.content.get::<EnvCell>(cell.is_indoors().then_some(RecordId(cell.0))?).ok()
+        };
+        Viewpoint::new(from, record(from), around).sees(cell, || record(cell))
+    }
+
     fn env_cell(&mut self, cell: CellId, cause: EventId) -> Option<Arc<EnvCell>> {
         let id = cell.is_indoors().then_some(RecordId(cell.0))?;
         self.library.get(id, &mut self.journal, cause)
@@ -39,10 +71,7 @@ impl Simulation {
         let track =
             self.player.track.as_ref().filter(|_| self.settings.rules.forgets_unseen_objects());
         let Some(at) = track.map(|track| track.wire.cell) else { return };
-        let cell = self.env_cell(at, cause);
-        let in_landscape = self.streaming.surroundings() == Some(Surroundings::Landscape);
-        let sees_outside = cell.as_ref().map_or(in_landscape, |cell| cell.sees_outside);
-        let new = Viewpoint { block: at.landblock(), cell, sees_outside };
+        let new = Viewpoint::new(at, self.env_cell(at, cause), self.streaming.surroundings());
         let affected: BTreeSet<Guid> = match self.view.from.replace(new.clone()) {
             Some(old) if old == new => return,
             Some(old) => {
@@ -57,33 +86,39 @@ impl Simulation {
     }
 
     fn can_see(&mut self, cell: CellId, cause: EventId) -> bool {
-        let Some(from) = self.view.from.clone() else { return true };
-        let listed =
-            |own: &EnvCell| own.id.0 == cell.0 || own.visible_cells.contains(&(cell.0 as u16));
-        let indoors = from.cell.as_deref().map_or(!from.sees_outside, listed);
-        if cell.landblock() == from.block && indoors {
-            return true;
-        }
-        from.sees_outside
-            && blocks_around(from.block, 1).any(|block| block == cell.landblock())
-            && self.env_cell(cell, cause).is_none_or(|cell| cell.sees_outside)
+        self.view.from.clone().is_none_or(|from| from.sees(cell, || self.env_cell(cell, cause)))
     }
 
-    /// Call when an object has moved. One that is nowhere, as in a pack, is never forgotten.
+    /// Call when an object has moved. One that is nowhere, as in a pack, counts as in view.
     pub(super) fn check_view(&mut self, guid: Guid, cause: EventId) {
-        let Some(object) = self.objects.get(guid).filter(|_| self.view.from.is_some()) else {
+        let object = self.objects.get(guid);
+        let Some(object) = object.filter(|_| self.settings.rules.forgets_unseen_objects()) else {
             return;
         };
-        let (cell, was_in_view) = (object.cell, object.forgotten_at.is_none());
+        let cell = object.cell;
         let in_view =
             self.is_with_player(guid) || cell.is_none_or(|cell| self.can_see(cell, cause));
-        if in_view == was_in_view {
+        self.set_in_view(guid, in_view, cause);
+    }
+
+    /// Call when a container is closed or gone. The server sends no delete for what was in it.
+    pub(super) fn lose_sight_of_contents(&mut self, container: Guid, cause: EventId) {
+        if self.settings.rules.forgets_unseen_objects() {
+            for item in self.objects.contents(container).collect::<Vec<_>>() {
+                self.set_in_view(item, self.player.is(item), cause);
+            }
+        }
+    }
+
+    /// Starts or stops an object's timer. One that is running already is left to run.
+    fn set_in_view(&mut self, guid: Guid, in_view: bool, cause: EventId) {
+        if self.objects.get(guid).is_none_or(|object| object.forgotten_at.is_none() == in_view) {
             return;
         }
         let event = self.journal.emit(cause, EventKind::ObjectView { guid, in_view });
         self.stop_forgetting(guid);
         if let Some(object) = self.objects.get_mut(guid).filter(|_| !in_view) {
-            let deadline = FrameNumber(self.journal.now.0 + FORGET_AFTER_FRAMES);
+            let deadline = FrameNumber(self.journal.now.0 + Self::FORGET_AFTER_FRAMES);
             object.forgotten_at = Some(deadline);
             self.view.forgetting.insert((deadline, guid), event);
         }

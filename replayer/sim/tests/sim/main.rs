@@ -5,6 +5,7 @@
 
 mod clock;
 mod emitters;
+mod forgetting;
 mod hooks;
 mod light;
 mod motion;

@@ -95,6 +95,8 @@ fn message() -> impl Strategy<Value = Message> {
                 state(one, PhysicsState(u32::from(instance) * 0x4000), stamp),
                 event(EventBody::PutInContainer(put)),
                 event(EventBody::ItemDropped(one)),
+                event(EventBody::ContainerClosed(one)),
+                event(EventBody::InventoryRemove(one)),
                 movement(one, stamp, MovementKind::MoveToObject { target: other, path }),
                 movement(
                     one,

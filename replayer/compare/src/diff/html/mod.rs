@@ -39,7 +39,7 @@ impl Diff {
         body += &format!("<b class=b>B</b> {}</p>", text("span", &self.b));
         body.extend(self.notes.iter().map(|note| text("p class=note", format!("Note: {note}"))));
         if !self.setup.is_empty() {
-            body += &(text("h2", "Settings and content") + &list("ul", &self.setup));
+            body += &(text("h2", "Model, settings and content") + &list("ul", &self.setup));
         }
         body.extend(self.difference.as_ref().map(difference));
         body += &(self.counts_section() + &self.pictures_section());
