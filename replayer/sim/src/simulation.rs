@@ -1,5 +1,7 @@
 //! The whole client, a frame at a time.
 
+use std::sync::Arc;
+
 use acreplay_content::{Content, RecordId, RecordKey};
 use acreplay_protocol::{Message, Sender};
 
@@ -40,6 +42,8 @@ pub struct Simulation {
     pub(crate) sky: Sky,
     pub(crate) objects: ObjectTable,
     pub(crate) held: HeldMessages,
+    /// The messages applied on the last frame.
+    pub(crate) applied: Vec<Arc<Message>>,
     pub(crate) player: Player,
     pub(crate) view: View,
     pub(crate) streaming: Streaming,
@@ -62,6 +66,7 @@ impl Simulation {
             library,
             objects: ObjectTable::default(),
             held: HeldMessages::default(),
+            applied: Vec::new(),
             player: Player::default(),
             view: View::default(),
             streaming: Streaming::default(),
@@ -77,6 +82,7 @@ impl Simulation {
         self.frames += 1;
         self.journal.now = now;
         self.journal.events.clear();
+        self.applied.clear();
         for input in inputs {
             self.receive(input);
         }

@@ -1,15 +1,15 @@
 //! The world as it stands where a range starts, as messages that bring a new client up to date.
 //!
-//! The simulation says which objects are alive and where. What it does not keep in the wire's own
-//! form is followed here.
+//! The simulation says which objects are alive, and which updates it applied to them. What it does
+//! not keep in the wire's own form is copied from those updates.
 
 use std::collections::BTreeMap;
 
 use acreplay_content::Content;
 use acreplay_protocol::{
-    ActionBody, Attachment, GameAction, Guid, InitialMovement, Message, MovementKind,
-    MovementUpdate, ObjectDescription, Opcode, PhysicsState, PlayerCreate, Position, PositionPack,
-    Sender, SetState, Stamp,
+    ActionBody, GameAction, Guid, InitialMovement, Message, MovementEvent, MovementKind,
+    ObjectDescription, Opcode, PhysicsState, PlayerCreate, Position, PositionAndMovement, Sender,
+    SetState, Stamp,
 };
 use acreplay_sim::{FrameNumber, Input, ObjectView, Payload, Settings, Simulation};
 
@@ -19,7 +19,7 @@ use crate::Result;
 const PLAYER_DESCRIPTION: Opcode = Opcode(0x0013);
 /// Higher values of AdminEnvirons are sounds, which do not last.
 const LAST_FOG: u32 = 6;
-/// Deeper than any chain of holders, and the end of one that is a loop.
+/// Deeper than any chain of holders. It ends the search in a chain that loops.
 const DEEPEST_HOLDER: usize = 16;
 
 pub(super) struct Alive {
@@ -44,81 +44,27 @@ impl Alive {
 
     pub(super) fn take(&mut self, datagram: u64, on: FrameNumber, sender: Sender, it: Message) {
         self.simulate_up_to(on);
-        self.follow(&it);
+        match &it {
+            Message::GameEvent(event) if event.event_type() == PLAYER_DESCRIPTION => {
+                self.player_description = Some(it.clone());
+            }
+            Message::AdminEnvirons(fog) if fog.change <= LAST_FOG => self.fog = Some(it.clone()),
+            Message::LogOff => (self.player_description, self.fog) = (None, None),
+            _ => {}
+        }
         self.inputs.push(Input { datagram, sender, payload: Payload::Message(it) });
     }
 
     fn simulate_up_to(&mut self, frame: FrameNumber) {
         while self.simulation.frames() < frame.0 {
             self.simulation.step(self.inputs.drain(..));
+            for message in self.simulation.applied_messages() {
+                apply(&mut self.descriptions, self.simulation.player(), message);
+            }
         }
     }
 
-    fn follow(&mut self, message: &Message) -> Option<()> {
-        match message {
-            Message::CreateObject(new) => {
-                let known = self.descriptions.get(&new.guid).map(|it| it.physics.stamps.instance);
-                if !known.is_some_and(|known| new.physics.stamps.instance.is_older_than(known)) {
-                    self.descriptions.insert(new.guid, (**new).clone());
-                }
-            }
-            Message::UpdateObject(new) => _ = self.descriptions.insert(new.guid, (**new).clone()),
-            Message::UpdatePosition(it) => place(self.object(it.guid, it.pack.instance)?, &it.pack),
-            Message::MovementEvent(it) => steer(self.object(it.guid, it.instance)?, &it.update),
-            Message::PositionAndMovement(it) => {
-                let object = self.object(it.guid, it.pack.instance)?;
-                place(object, &it.pack);
-                steer(object, &it.update);
-            }
-            Message::VectorUpdate(it) => {
-                let physics = &mut self.object(it.guid, it.instance)?.physics;
-                advance(&mut physics.stamps.vector, it.vector_stamp)?;
-                physics.fields.velocity = Some(it.velocity);
-                physics.fields.angular_velocity = Some(it.angular_velocity);
-            }
-            Message::SetState(it) => {
-                let stamps = &mut self.object(it.guid, it.instance)?.physics.stamps;
-                advance(&mut stamps.state, it.state_stamp)?;
-            }
-            Message::ObjDescEvent(it) => {
-                let object = self.object(it.guid, it.instance)?;
-                advance(&mut object.physics.stamps.appearance, it.appearance_stamp)?;
-                object.appearance = it.appearance.clone();
-            }
-            Message::ParentEvent(it) => {
-                let physics = &mut self.descriptions.get_mut(&it.child)?.physics;
-                advance(&mut physics.stamps.position, it.child_position_stamp)?;
-                physics.fields.parent = Some(Attachment { guid: it.parent, location: it.location });
-                physics.fields.placement = Some(it.placement);
-            }
-            Message::PickupEvent(it) => {
-                let stamps = &mut self.object(it.guid, it.instance)?.physics.stamps;
-                advance(&mut stamps.position, it.position_stamp)?;
-            }
-            Message::GameAction(action) => {
-                let position = match &action.body {
-                    ActionBody::AutonomousPosition(it) => it.position,
-                    ActionBody::MoveToState(it) => it.at.position,
-                    _ => return None,
-                };
-                let player = self.descriptions.get_mut(&self.simulation.player()?)?;
-                player.physics.fields.position = Some(position);
-            }
-            Message::GameEvent(event) if event.event_type() == PLAYER_DESCRIPTION => {
-                self.player_description = Some(message.clone());
-            }
-            Message::AdminEnvirons(it) if it.change <= LAST_FOG => self.fog = Some(message.clone()),
-            Message::LogOff => (self.player_description, self.fog) = (None, None),
-            _ => {}
-        }
-        Some(())
-    }
-
-    fn object(&mut self, guid: Guid, instance: Stamp) -> Option<&mut ObjectDescription> {
-        self.descriptions.get_mut(&guid).filter(|it| it.physics.stamps.instance == instance)
-    }
-
-    /// Says what a login just ahead of frame `start` would have said.
+    /// Gives `say` the messages of a login just ahead of frame `start`.
     pub(super) fn introduce(mut self, start: FrameNumber, mut say: impl FnMut(Sender, Message)) {
         self.simulate_up_to(start);
         let mut objects = self.objects();
@@ -149,44 +95,61 @@ impl Alive {
             let depth = std::iter::successors(holder(view), above).take(DEEPEST_HOLDER).count();
             (!view.is_player, depth)
         });
-        let mut objects: Vec<_> = views.iter().filter_map(|view| self.describe(view)).collect();
-        let mut children: BTreeMap<Guid, Vec<Attachment>> = BTreeMap::new();
-        for object in &objects {
-            if let Some(parent) = object.physics.fields.parent {
-                let child = Attachment { guid: object.guid, ..parent };
-                children.entry(parent.guid).or_default().push(child);
-            }
-        }
-        for object in &mut objects {
-            object.physics.fields.children = children.remove(&object.guid);
-        }
-        objects
+        views.iter().filter_map(|view| self.describe(view)).collect()
     }
 
     fn describe(&self, view: &ObjectView) -> Option<ObjectDescription> {
-        let mut object = self.descriptions.get(&view.guid)?.clone();
-        object.physics.state = view.state;
-        object.weenie.fields.container = view.container;
-        object.weenie.fields.wielder = view.wielder;
-        let location = view.parent.and_then(|parent| self.location(&object, parent));
-        let fields = &mut object.physics.fields;
-        fields.parent =
-            view.parent.map(|guid| Attachment { guid, location: location.unwrap_or(0) });
-        let last = fields.position.unwrap_or_default();
-        fields.position = view.cell.map(|cell| Position {
+        let mut object = self.simulation.up_to_date(self.descriptions.get(&view.guid)?.clone())?;
+        let last = object.physics.fields.position.unwrap_or_default();
+        object.physics.fields.position = view.cell.map(|cell| Position {
             cell,
             origin: view.position.map_or(last.origin, |origin| origin.to_array()),
             ..last
         });
         Some(object)
     }
+}
 
-    /// Either end of an attachment may be the only one to have named it.
-    fn location(&self, child: &ObjectDescription, parent: Guid) -> Option<u32> {
-        let own = child.physics.fields.parent.filter(|it| it.guid == parent);
-        let children = self.descriptions.get(&parent)?.physics.fields.children.iter().flatten();
-        Some(own.or(children.copied().find(|it| it.guid == child.guid))?.location)
+/// Copies the position, movement or velocity of a message that the simulation applied.
+fn apply(
+    descriptions: &mut BTreeMap<Guid, ObjectDescription>,
+    player: Option<Guid>,
+    message: &Message,
+) -> Option<()> {
+    match message {
+        Message::CreateObject(new) | Message::UpdateObject(new) => {
+            descriptions.insert(new.guid, (**new).clone());
+        }
+        Message::UpdatePosition(it) => {
+            let fields = &mut descriptions.get_mut(&it.guid)?.physics.fields;
+            (fields.position, fields.velocity) = (Some(it.pack.position), it.pack.velocity);
+        }
+        Message::MovementEvent(MovementEvent { guid, update, .. })
+        | Message::PositionAndMovement(PositionAndMovement { guid, update, .. }) => {
+            let mut movement = update.movement.clone();
+            // Commands are gestures, which have ended by now. The stance lasts.
+            if let MovementKind::Motion { commands, .. } = &mut movement.kind {
+                commands.clear();
+            }
+            descriptions.get_mut(guid)?.physics.fields.movement =
+                Some(InitialMovement { movement: Some(movement), autonomous: update.autonomous });
+        }
+        Message::VectorUpdate(it) => {
+            let fields = &mut descriptions.get_mut(&it.guid)?.physics.fields;
+            fields.velocity = Some(it.velocity);
+            fields.angular_velocity = Some(it.angular_velocity);
+        }
+        Message::GameAction(action) => {
+            let position = match &action.body {
+                ActionBody::AutonomousPosition(it) => it.position,
+                ActionBody::MoveToState(it) => it.at.position,
+                _ => return None,
+            };
+            descriptions.get_mut(&player?)?.physics.fields.position = Some(position);
+        }
+        _ => {}
     }
+    Some(())
 }
 
 /// Returns the message that shows a visible player again.
@@ -203,32 +166,4 @@ fn hide(player: &mut ObjectDescription) -> Option<SetState> {
         instance: stamps.instance,
         state_stamp: stamps.state,
     })
-}
-
-fn advance(stored: &mut Stamp, new: Stamp) -> Option<()> {
-    new.is_newer_than(*stored).then(|| *stored = new)
-}
-
-fn place(object: &mut ObjectDescription, pack: &PositionPack) {
-    let (stamps, fields) = (&mut object.physics.stamps, &mut object.physics.fields);
-    if advance(&mut stamps.position, pack.position_stamp).is_some() {
-        advance(&mut stamps.teleport, pack.teleport_stamp);
-        advance(&mut stamps.force_position, pack.force_position_stamp);
-        fields.position = Some(pack.position);
-        (fields.placement, fields.velocity) = (pack.placement, pack.velocity);
-    }
-}
-
-fn steer(object: &mut ObjectDescription, update: &MovementUpdate) {
-    let stamps = &mut object.physics.stamps;
-    if advance(&mut stamps.movement, update.movement_stamp).is_some() {
-        advance(&mut stamps.server_control, update.server_control_stamp);
-        let mut movement = update.movement.clone();
-        // A gesture is long over, unlike a stance.
-        if let MovementKind::Motion { commands, .. } = &mut movement.kind {
-            commands.clear();
-        }
-        object.physics.fields.movement =
-            Some(InitialMovement { movement: Some(movement), autonomous: update.autonomous });
-    }
 }

@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use acreplay_content::Content;
 use acreplay_db::{Datagram, Session};
-use acreplay_protocol::{Decoder, Message, Opcode, Other, Sender};
+use acreplay_protocol::{Decoder, Message, MessageKind, Opcode, Other, Sender};
 use acreplay_recorder::route_of;
 use acreplay_sim::{FrameNumber, Settings};
 
@@ -139,22 +139,27 @@ enum Whereabouts {
 }
 
 impl Whereabouts {
-    fn after(self, message: &Message) -> Self {
-        let is_about_world = match message {
-            Message::Other(_) | Message::ServerText(_) | Message::WorldName(_) => false,
-            Message::LogOff => return Self::CharacterScreen,
-            _ => true,
-        };
-        match (message, self) {
-            (Message::Other(Other { opcode: login::CHARACTER_LIST, .. }), Self::World) => {
+    /// Goes by the message's kind, so that decoding more kinds changes nothing here.
+    fn after(self, sender: Sender, kind: MessageKind) -> Self {
+        use MessageKind::Plain;
+        match (sender, kind, self) {
+            (Sender::Client, Plain(login::ENTER_WORLD), _) => Self::Entering,
+            (Sender::Client, Plain(_), _) => self,
+            (_, Plain(Opcode(0xF653)), _) | (_, Plain(login::CHARACTER_LIST), Self::World) => {
                 Self::CharacterScreen
             }
-            (Message::Other(Other { opcode: login::ENTER_WORLD, .. }), _) => Self::Entering,
-            (Message::PlayerCreate(_), _) => Self::World,
-            (_, Self::Unknown | Self::Entering) if is_about_world => Self::World,
+            (_, Plain(Opcode(0xF746)), _) => Self::World,
+            (.., Self::Unknown | Self::Entering) if is_about_world(kind) => Self::World,
             _ => self,
         }
     }
+}
+
+/// Game events and actions, and the messages about objects, the player and the weather.
+fn is_about_world(kind: MessageKind) -> bool {
+    let MessageKind::Plain(Opcode(opcode)) = kind else { return true };
+    matches!(opcode, 0xF745..=0xF74C | 0xF74E | 0xF750 | 0xF751 | 0xF754 | 0xF755 | 0xF7DB)
+        || matches!(opcode, 0x0024 | 0x02DA | 0xEA60 | 0xF619 | 0xF625)
 }
 
 struct Reader {
@@ -186,7 +191,7 @@ impl Reader {
                 Message::Other(Other { opcode: Opcode::default(), body: Vec::new() })
             });
             let before = self.whereabouts;
-            self.whereabouts = before.after(&message);
+            self.whereabouts = before.after(route.sender, message.kind());
             if let Some(alive) = &mut self.before_start {
                 alive.take(datagram.index, frame, route.sender, message);
                 continue;

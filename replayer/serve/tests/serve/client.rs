@@ -5,13 +5,13 @@ use std::time::Duration;
 
 use acreplay_content::Content;
 use acreplay_content::world::BuiltIn;
-use acreplay_db::{NewSession, Outcome, Session, SessionWriter, Source, UnixMicros};
+use acreplay_db::{Micros, NewSession, Outcome, Session, SessionWriter, Source, UnixMicros};
 use acreplay_fixtures::Scenario;
 use acreplay_protocol::{
-    ActionBody, Checksum, Decoder, Flags, GameAction, Message, Opcode, Outbound, Packet, Route,
-    Sender,
+    ActionBody, Checksum, ConnectRequest, Decoder, Flags, GameAction, Guid, Message,
+    ObjectDescription, Opcode, Outbound, Packet, Route, Sender,
 };
-use acreplay_recorder::{ImportOptions, import, route_of};
+use acreplay_recorder::{ImportOptions, Recorder, import, route_of};
 use acreplay_serve::{Options, Playback, Playlist, Selection, Speed};
 use acreplay_sim::{FrameNumber, Input, Payload, Settings, Simulation};
 use tempfile::TempDir;
@@ -43,6 +43,22 @@ impl Recording {
         Some(Self::made_by(BuiltIn::sky_only(), |path| {
             import(&[capture], path, &ImportOptions::default(), &mut |_| ()).unwrap();
         }))
+    }
+
+    /// A capture of these messages from the server, a second apart from 0 s on.
+    pub(crate) fn of(messages: &[Message]) -> Self {
+        Self::made_by(BuiltIn::with_land(), |path| {
+            let new = NewSession::new(Source::Scenario, UnixMicros(0));
+            let mut recorder = Recorder::new(SessionWriter::create(path, &new).unwrap());
+            let mut server = Outbound::new(Sender::Server, ConnectRequest::default());
+            let route = Route { sender: Sender::Server, ..WORLD };
+            for (message, second) in messages.iter().zip(0..) {
+                for datagram in server.message(&message.encode()) {
+                    recorder.record(Micros(second * 1_000_000), route, &datagram).unwrap();
+                }
+            }
+            recorder.finish(&[]).unwrap();
+        })
     }
 
     pub(crate) fn with_window(&self, window: std::ops::Range<u64>) -> Self {
@@ -232,6 +248,15 @@ impl<'a> TestClient<'a> {
         for datagram in self.outbound.as_mut().unwrap().message(&answer) {
             self.send(LOGIN, &datagram);
         }
+    }
+
+    /// The first description that it got of an object.
+    pub(crate) fn created(&self, guid: Guid) -> ObjectDescription {
+        let found = self.messages.iter().find_map(|(_, message)| match message {
+            Message::CreateObject(object) if object.guid == guid => Some((**object).clone()),
+            _ => None,
+        });
+        found.unwrap()
     }
 
     /// When each message of one opcode came, in seconds.

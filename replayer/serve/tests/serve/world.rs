@@ -1,6 +1,8 @@
 //! What a served client comes to know, against what the recorded one knew.
 
-use acreplay_protocol::{Flags, Message, MovementKind};
+use acreplay_protocol::{
+    CellId, Flags, Guid, Message, MovementKind, ObjectDescription, Position, Stamp, VectorUpdate,
+};
 use acreplay_serve::{Error, Playlist, Selection};
 use acreplay_sim::{Settings, Simulation};
 
@@ -138,4 +140,30 @@ fn a_sessions_window_is_what_is_served() {
     let playlist = Recording::scenario(SCRIPTS).with_window(6 * 60..7 * 60).playlist();
     let client = TestClient::to_the_end(&playlist, 1.0);
     assert_eq!([0xF745, 0xF755].map(|opcode| client.times_of(opcode).len()), [2, 4]);
+}
+
+/// The client holds an update that comes ahead of its object, and applies it after the create.
+#[test]
+fn a_range_starts_with_an_update_that_came_ahead_of_its_object() {
+    let guid = Guid(0x8000_0001);
+    let mut object = ObjectDescription { guid, ..ObjectDescription::default() };
+    object.physics.fields.position =
+        Some(Position { cell: CellId(0xA9B4_0001), ..Default::default() });
+    let vector = |stamp, speed| {
+        Message::VectorUpdate(VectorUpdate {
+            guid,
+            velocity: [0.0; 3],
+            angular_velocity: [0.0, 0.0, speed],
+            instance: Stamp(0),
+            vector_stamp: Stamp(stamp),
+        })
+    };
+    let create = Message::CreateObject(Box::new(object));
+    let recording = Recording::of(&[vector(2, 3.0), create, vector(1, 5.0), vector(1, 5.0)]);
+    let playlist = recording.frames(150, 160).unwrap();
+    let served = TestClient::to_the_end(&playlist, 1.0).created(guid).physics;
+    assert_eq!(
+        (served.fields.angular_velocity, served.stamps.vector),
+        (Some([0.0, 0.0, 3.0]), Stamp(2))
+    );
 }

@@ -1,5 +1,6 @@
 //! The objects that the server has told the client about, and the player among them.
 
+mod applied;
 mod containment;
 mod entities;
 mod held;
@@ -112,7 +113,7 @@ impl Simulation {
     fn apply_or_hold(&mut self, message: Arc<Message>, cause: EventId) {
         let guid = subject(&message);
         match self.apply(&message, cause) {
-            Ok(()) => {}
+            Ok(()) => self.applied.push(message),
             Err(NotApplied::Ignored(reason)) => {
                 self.journal.emit(cause, EventKind::MessageIgnored { guid, reason });
             }

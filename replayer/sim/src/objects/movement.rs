@@ -1,8 +1,9 @@
 //! Positions, motions and velocities from the server.
 
 use acreplay_protocol::{
-    Attachment, CellId, Guid, MoveTo, Movement, MovementKind, MovementUpdate, ObjectDescription,
-    PhysicsState, Position, PositionAndMovement, PositionPack, Stamp, VectorUpdate,
+    Attachment, CellId, Guid, Message, MoveTo, Movement, MovementKind, MovementUpdate,
+    ObjectDescription, PhysicsState, Position, PositionAndMovement, PositionPack, Stamp,
+    UpdatePosition, VectorUpdate,
 };
 use glam::{Quat, Vec3};
 
@@ -141,7 +142,11 @@ impl Simulation {
     ) -> Applied {
         let guid = message.guid;
         match self.update_position(guid, &message.pack, cause) {
-            Ok(()) => {}
+            // Listed by itself, because the movement may still be ignored.
+            Ok(()) => {
+                let position = UpdatePosition { guid, pack: message.pack };
+                self.applied.push(Message::UpdatePosition(position).into());
+            }
             Err(NotApplied::Ignored(reason)) => {
                 self.journal.emit(cause, EventKind::MessageIgnored { guid: Some(guid), reason });
             }
