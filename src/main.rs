@@ -39,6 +39,10 @@ struct Cli {
     /// Write a Chrome trace of where acreplay's own time goes
     #[arg(long, global = true, value_name = "FILE", help_heading = "Diagnostics")]
     profile_trace: Option<PathBuf>,
+    /// Draw any pictures on the graphics adapter with this in its name; a wrong name lists them
+    #[arg(long, global = true, env = "ACREPLAY_ADAPTER", value_name = "NAME")]
+    #[arg(help_heading = "Graphics")]
+    adapter: Option<String>,
 }
 
 #[derive(Subcommand)]
@@ -80,6 +84,7 @@ impl Cli {
     fn run(matches: &ArgMatches) -> anyhow::Result<Verdict> {
         let cli = Self::from_arg_matches(matches)?;
         interrupt::watch()?;
+        acreplay_render::choose_adapter(cli.adapter.as_deref());
         let (name, flags) = matches.subcommand().unzip();
         let force = flags.is_some_and(|flags| matches!(flags.try_get_one("force"), Ok(Some(true))));
         if let Some((trace, flags)) = cli.profile_trace.as_ref().zip(flags) {

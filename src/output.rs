@@ -34,6 +34,15 @@ impl Output {
         Self::making_folders(destination, force)
     }
 
+    /// For a report. Under `force` an earlier one is removed at once, so that a command that ends
+    /// early never leaves another run's verdict to be read as its own.
+    pub(crate) fn removing_earlier(self) -> Result<Self> {
+        if self.force && self.destination.exists() {
+            fs::remove_file(&self.destination).with_context(|| cannot_write(&self.destination))?;
+        }
+        Ok(self)
+    }
+
     /// The folders above it that do not exist are made when it is committed.
     pub(crate) fn making_folders(destination: &Path, force: bool) -> Result<Self> {
         let shown = destination.display();

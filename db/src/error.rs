@@ -43,6 +43,17 @@ pub enum ErrorKind {
     Unstorable(String),
     #[error("{0}")]
     Storage(String),
+    #[error(
+        "cannot record on a network share, where SQLite's write-ahead log is unsafe; record on a \
+         local disk, and copy the session afterwards"
+    )]
+    RecordingOnShare,
+    #[error(
+        "it is on a network share with a write-ahead log, which SQLite cannot use safely there. \
+         When its recording has ended, copy it and any -wal file to a local disk, and run \
+         `acreplay compact`"
+    )]
+    LogOnShare,
 }
 
 impl ErrorKind {

@@ -13,6 +13,7 @@ use serde::de::DeserializeOwned;
 
 use crate::chunk::MAX_SIZE;
 use crate::error::{Attempt, in_file};
+use crate::network::is_on_share;
 use crate::{ErrorKind, facts};
 
 /// The newest format this build reads, and the one it writes.
@@ -61,12 +62,14 @@ pub(crate) fn open_to_read(path: &Path) -> Attempt<Connection> {
         other => other?,
     };
     check_identity(&db)?;
+    refuse_log_on_share(&path)?;
     Ok(db)
 }
 
 pub(crate) fn open_to_write(path: &Path) -> Attempt<Connection> {
     let db = connect_and_touch(&existing(path)?, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
     check_identity(&db)?;
+    refuse_log_on_share(path)?;
     if db.is_readonly(rusqlite::MAIN_DB)? {
         return Err(ErrorKind::ReadOnly);
     }
@@ -133,7 +136,16 @@ fn existing(path: &Path) -> Attempt<PathBuf> {
     if metadata.len() == 0 {
         return Err(ErrorKind::NotSession("it is empty"));
     }
+    refuse_log_on_share(path)?;
     Ok(std::path::absolute(path)?)
+}
+
+/// Another machine may be writing that log, and even a reader could then damage the session.
+fn refuse_log_on_share(path: &Path) -> Attempt<()> {
+    match side_file(path, "-wal").exists() && is_on_share(path) {
+        true => Err(ErrorKind::LogOnShare),
+        false => Ok(()),
+    }
 }
 
 fn connect(name: &Path, flags: OpenFlags) -> rusqlite::Result<Connection> {
@@ -183,13 +195,19 @@ fn has_log(path: &Path) -> bool {
     fs::metadata(side_file(path, "-wal")).is_ok_and(|metadata| metadata.len() > 0)
 }
 
+/// Fails if `path` is on a network share. A live recording needs WAL mode, which is unsafe there.
+#[doc(hidden)]
+pub fn ensure_can_record(path: &Path) -> crate::Result<()> {
+    in_file(path, || if is_on_share(path) { Err(ErrorKind::RecordingOnShare) } else { Ok(()) })
+}
+
 /// Fails as busy while a recording is written to `path`, or followed there.
 pub fn ensure_not_recording(path: &Path) -> crate::Result<()> {
     if !side_file(path, "-wal").exists() {
         return Ok(());
     }
     in_file(path, || match open_to_write(path).and_then(|db| leave_wal(&db)) {
-        Err(ErrorKind::Busy) => Err(ErrorKind::Busy),
+        Err(kind @ (ErrorKind::Busy | ErrorKind::LogOnShare)) => Err(kind),
         _ => Ok(()),
     })
 }

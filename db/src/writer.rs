@@ -31,8 +31,9 @@ impl SessionWriter {
     }
 
     /// Creates a file that can be read meanwhile, and that keeps all that was flushed if the
-    /// program is killed.
+    /// program is killed. A network share is refused.
     pub fn create_live(path: impl AsRef<Path>, new: &NewSession) -> Result<Self> {
+        file::ensure_can_record(path.as_ref())?;
         Self::start(path.as_ref(), new, true)
     }
 

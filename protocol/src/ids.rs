@@ -13,9 +13,13 @@ pub(crate) fn parse_hex(text: &str) -> Result<u32, ParseIdError> {
     u32::from_str_radix(digits, 16).map_err(|_| ParseIdError(text.to_owned()))
 }
 
-/// Prints, parses and serializes a `u32` newtype as hex. `$new` builds one from its number.
+/// Prints, parses and serializes a `u32` newtype as hex. `$new` builds one from its number, and
+/// `$parse` reads that number from text.
 macro_rules! hex_text {
     ($name:ident, $digits:literal, $new:expr) => {
+        $crate::ids::hex_text!($name, $digits, $new, $crate::ids::parse_hex);
+    };
+    ($name:ident, $digits:literal, $new:expr, $parse:path) => {
         impl std::fmt::Display for $name {
             fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
                 f.pad(&format!("0x{:01$X}", self.0, $digits))
@@ -32,7 +36,7 @@ macro_rules! hex_text {
             type Err = $crate::ParseIdError;
 
             fn from_str(text: &str) -> Result<Self, Self::Err> {
-                $crate::ids::parse_hex(text).map($new)
+                $parse(text).map($new)
             }
         }
 
@@ -48,7 +52,7 @@ macro_rules! hex_text {
 
         impl<'de> serde::Deserialize<'de> for $name {
             fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-                $crate::ids::deserialize_hex(input).map($new)
+                $crate::ids::deserialize_hex(input, $parse).map($new)
             }
         }
     };
@@ -56,7 +60,10 @@ macro_rules! hex_text {
 pub(crate) use hex_text;
 
 /// Text formats may spell an id as a string or, as TOML users will, as a bare number.
-pub(crate) fn deserialize_hex<'de, D: serde::Deserializer<'de>>(input: D) -> Result<u32, D::Error> {
+pub(crate) fn deserialize_hex<'de, D: serde::Deserializer<'de>>(
+    input: D,
+    parse: fn(&str) -> Result<u32, ParseIdError>,
+) -> Result<u32, D::Error> {
     #[derive(Deserialize)]
     #[serde(untagged, expecting = "expected an id of up to 8 hex digits, such as \"0x80000001\"")]
     enum Spelling {
@@ -68,7 +75,7 @@ pub(crate) fn deserialize_hex<'de, D: serde::Deserializer<'de>>(input: D) -> Res
     }
     match Spelling::deserialize(input)? {
         Spelling::Number(number) => Ok(number),
-        Spelling::Text(text) => parse_hex(&text).map_err(serde::de::Error::custom),
+        Spelling::Text(text) => parse(&text).map_err(serde::de::Error::custom),
     }
 }
 
@@ -98,14 +105,26 @@ impl CellId {
     }
 }
 
-/// `0xXXYYFFFF`: a 192 m square of the world.
+/// `0xXXYYFFFF`: a 192 m square of the world. It also parses from `0xXXYY`, and from any of its
+/// cells.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct LandblockId(u32);
-hex_text!(LandblockId, 8, |id| CellId(id).landblock());
+hex_text!(LandblockId, 8, LandblockId::from_number, parse_landblock);
+
+/// Leading zeros tell a cell of landblock 0x0000 from the short form of another landblock.
+fn parse_landblock(text: &str) -> Result<u32, ParseIdError> {
+    let is_long = text.trim_start_matches("0x").trim_start_matches("0X").len() > 4;
+    parse_hex(text).map(|id| if is_long { id | 0xFFFF } else { id })
+}
 
 impl LandblockId {
     pub const fn new(x: u8, y: u8) -> Self {
         Self(u32::from_be_bytes([x, y, 0xFF, 0xFF]))
+    }
+
+    /// A number below 0xFFFF is the short form. The world has no column or row 0xFF.
+    const fn from_number(id: u32) -> Self {
+        Self::from_cell(CellId(if id < 0xFFFF { id << 16 } else { id }))
     }
 
     pub(crate) const fn from_cell(cell: CellId) -> Self {

@@ -236,6 +236,12 @@ impl MomentRange {
         self.start.iter().chain(&self.end).any(Moment::needs_landmarks)
     }
 
+    /// The start and the end, each if it was written.
+    #[doc(hidden)]
+    pub fn bounds(&self) -> [Option<&Moment>; 2] {
+        [self.start.as_ref(), self.end.as_ref()]
+    }
+
     /// At least one frame of a session's `window`, at whose end the range is cut off. As the end of
     /// a range, `end` is after the last frame.
     pub fn resolve(

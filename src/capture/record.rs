@@ -71,6 +71,7 @@ impl Args {
     pub(crate) fn run(self) -> Result<Verdict> {
         // A recording is written in place, so that a crash leaves it where the user looks.
         drop(Output::new(&self.output, self.force)?);
+        acreplay_db::ensure_can_record(&self.output)?;
         let choices = self.flags.choices();
         if !self.no_run {
             status::check_settings(&choices)?;

@@ -3,8 +3,8 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use acreplay_compare::check::{self, Options, Shard};
-use anyhow::{Result, anyhow};
+use acreplay_compare::check::{self, Options, Report, Shard};
+use anyhow::{Result, anyhow, ensure};
 
 use crate::interrupt::Scratch;
 use crate::output::Output;
@@ -32,7 +32,8 @@ pub(crate) struct Args {
     junit: Option<PathBuf>,
     /// Check only part I of N, counted from 1
     #[arg(long, value_name = "I/N")]
-    shard: Option<Shard>,
+    // Parsed later, so that a wrong one is reported in the JUnit file too.
+    shard: Option<String>,
     /// Fixtures to check at a time [default: one for each core]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
@@ -46,34 +47,61 @@ pub(crate) struct Args {
     replay: Flags,
 }
 
+impl Args {
+    fn reserve_junit(&self) -> Result<Option<Output>> {
+        let Some(path) = &self.junit else { return Ok(None) };
+        let is_fixture = path.is_file() && check::find(std::slice::from_ref(path)).is_ok();
+        ensure!(!is_fixture, "{} belongs to a fixture; name an .xml file", path.display());
+        Ok(Some(Output::new(path, self.force)?.removing_earlier()?))
+    }
+
+    /// `None` if there is no fixture.
+    fn check(&self) -> Result<Option<Report>> {
+        let shard = self.shard.as_deref().map(str::parse::<Shard>).transpose()?;
+        let mut fixtures = check::find(&self.paths)?;
+        if fixtures.is_empty() {
+            return Ok(None);
+        }
+        if let Some(shard) = shard {
+            let all = fixtures.len();
+            fixtures = shard.of(fixtures);
+            print::note(format!("this shard has {} of the {all} fixtures", fixtures.len()));
+        }
+        let mut options = Options::default();
+        (options.choices, options.bless) = (self.replay.choices(), self.bless);
+        options.jobs = self.jobs;
+        let _scratch = Scratch::for_libraries();
+        let bar = progress::bar("Checking", fixtures.len() as u64);
+        Ok(Some(check::run(&fixtures, &options, || bar.inc(1))?))
+    }
+}
+
+fn write_junit(output: Option<Output>, report: &Report) -> Result<()> {
+    let Some(output) = output else { return Ok(()) };
+    let mut xml = Vec::new();
+    report.write_junit(&mut xml)?;
+    output.write(xml)?;
+    output.commit()
+}
+
 pub(super) fn run(args: &Args) -> Result<Verdict> {
-    let junit = args.junit.as_ref().map(|path| Output::new(path, args.force)).transpose()?;
-    let mut fixtures = check::find(&args.paths)?;
-    if fixtures.is_empty() {
-        let paths: Vec<_> = args.paths.iter().map(|path| path.display().to_string()).collect();
-        let paths = paths.join(", ");
-        print::error(&anyhow!("no fixtures found: no X.scenario.toml or X.acr in {paths}"));
-        return Ok(Verdict::Failed);
-    }
-    if let Some(shard) = args.shard {
-        let all = fixtures.len();
-        fixtures = shard.of(fixtures);
-        print::note(format!("this shard has {} of the {all} fixtures", fixtures.len()));
-    }
-
-    let mut options = Options::default();
-    (options.choices, options.bless, options.jobs) = (args.replay.choices(), args.bless, args.jobs);
-    let _scratch = Scratch::for_libraries();
-    let bar = progress::bar("Checking", fixtures.len() as u64);
-    let report = check::run(&fixtures, &options, || bar.inc(1))?;
-    drop(bar);
-
-    if let Some(output) = junit {
-        let mut xml = Vec::new();
-        report.write_junit(&mut xml)?;
-        output.write(xml)?;
-        output.commit()?;
-    }
+    let junit = args.reserve_junit()?;
+    let paths: Vec<_> = args.paths.iter().map(|path| path.display().to_string()).collect();
+    let paths = paths.join(", ");
+    let report = match args.check() {
+        Ok(Some(report)) => report,
+        Ok(None) => {
+            let problem = format!("no fixtures found: no X.scenario.toml or X.acr in {paths}");
+            print::error(&anyhow!("{problem}"));
+            write_junit(junit, &Report::of_error(&paths, problem))?;
+            return Ok(Verdict::Failed);
+        }
+        Err(error) => {
+            write_junit(junit, &Report::of_error(&paths, format!("{error:#}")))?;
+            return Err(error);
+        }
+    };
+    write_junit(junit, &report)?;
     let verdict = super::report(&report, args.json, report.failed == 0);
     let unusable = report.fixtures.iter().find(|it| it.status == check::Status::Error);
     match unusable.and_then(|outcome| outcome.problem.as_ref()) {

@@ -9,7 +9,7 @@ use anyhow::{Result, bail};
 use super::report;
 use crate::flags::PixelTolerance;
 use crate::interrupt::Scratch;
-use crate::output::Output;
+use crate::output::{Output, ensure_not_input};
 use crate::replay::Flags;
 use crate::{Verdict, progress};
 
@@ -69,9 +69,12 @@ pub(crate) struct Compare {
 }
 
 impl Common {
+    fn images(&self) -> &Path {
+        self.images.as_deref().or(self.manifest.parent()).unwrap_or(Path::new(""))
+    }
+
     fn read(&self, with_images: bool) -> Result<Manifest> {
-        let images = self.images.as_deref().or(self.manifest.parent()).unwrap_or(Path::new(""));
-        Ok(Manifest::read(&self.manifest, with_images.then_some(images))?)
+        Ok(Manifest::read(&self.manifest, with_images.then_some(self.images()))?)
     }
 }
 
@@ -85,7 +88,30 @@ pub(super) fn run(command: &Command) -> Result<Verdict> {
     }
 }
 
+impl Compare {
+    /// A row that cannot be compared now must not keep the pictures of an earlier comparison.
+    fn remove_earlier_pairs(&self) -> Result<()> {
+        let Some(folder) = &self.output else { return Ok(()) };
+        let images = self.common.images();
+        let manifest = self.common.read(false)?;
+        let inputs: Vec<_> = manifest.inputs().flat_map(|(_, files)| files).collect();
+        for (id, _) in manifest.inputs() {
+            for path in pair_files(folder, id).into_iter().filter(|path| path.exists()) {
+                inputs.iter().try_for_each(|it| ensure_not_input(&path, &images.join(it)))?;
+                Output::new(&path, self.force)?.removing_earlier()?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Where our picture and the heat map of a row go.
+fn pair_files(folder: &Path, id: &str) -> [PathBuf; 2] {
+    ["ours", "heat"].map(|name| folder.join(format!("{id}.{name}.png")))
+}
+
 fn compare(args: &Compare) -> Result<Verdict> {
+    args.remove_earlier_pairs()?;
     let manifest = args.common.read(true)?;
     if let Some(problem) = manifest.problems.first() {
         bail!("{}:{problem}; `corpus validate` lists every problem", manifest.manifest);
@@ -100,8 +126,7 @@ fn compare(args: &Compare) -> Result<Verdict> {
     let bar = progress::bar("Comparing", manifest.rows.len() as u64);
     while let Some((id, pair)) = studio.next_row()? {
         if let Some((folder, (ours, heat))) = args.output.as_ref().zip(pair) {
-            for (name, image) in [("ours", ours), ("heat", heat)] {
-                let path = folder.join(format!("{id}.{name}.png"));
+            for (path, image) in pair_files(folder, id).into_iter().zip([ours, heat]) {
                 let output = Output::making_folders(&path, args.force)?;
                 output.write(image.to_png()?)?;
                 outputs.push(output);

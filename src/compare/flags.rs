@@ -54,11 +54,11 @@ impl Comparing {
         options
     }
 
-    /// Comes before the slow work, so that a refusal is quick.
+    /// Comes before the slow work, so that a refusal is quick and no earlier page outlives an error.
     pub(super) fn reserve_page(&self, sessions: &[&Path]) -> Result<Page> {
         let Some(path) = &self.html else { return Ok(Page(None)) };
         sessions.iter().try_for_each(|session| ensure_not_input(path, session))?;
-        Ok(Page(Some(Output::new(path, self.force)?)))
+        Ok(Page(Some(Output::new(path, self.force)?.removing_earlier()?)))
     }
 }
 

@@ -9,6 +9,16 @@ use acreplay_render::{Metadata, Pixels, Size};
 use acreplay_sim::FrameNumber;
 use anyhow::{Context, Result, anyhow, bail};
 
+const FILTERS: [&str; 4] = [
+    // yuv420p, the one pixel format that every player shows, needs even sides.
+    "pad=ceil(iw/2)*2:ceil(ih/2)*2",
+    // ffmpeg would convert with the BT.601 matrix, and a player would guess one from the size.
+    "scale=out_color_matrix=bt709:out_range=tv:flags=accurate_rnd+full_chroma_inp",
+    "format=yuv420p",
+    // The tags. Our pixels are sRGB, and the conversion keeps their transfer curve.
+    "setparams=colorspace=bt709:range=tv:color_primaries=bt709:color_trc=iec61966-2-1",
+];
+
 pub(super) struct Video {
     ffmpeg: Child,
     /// Its stderr. A pipe that nobody reads meanwhile could fill up and stall it.
@@ -24,10 +34,9 @@ impl Video {
             .args(["-loglevel", "error", "-f", "rawvideo", "-pixel_format", "rgba"])
             .args(["-video_size", &size.to_string()])
             .args(["-framerate", &format!("{}/{hold}", FrameNumber::PER_SECOND), "-i", "-"])
-            // The one pixel format that every player shows needs even sides.
-            .args(["-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2", "-pix_fmt", "yuv420p"])
+            .args(["-vf", &FILTERS.join(",")])
             .args(["-metadata", &format!("comment={}", lines.join("\n"))])
-            .args(["-movflags", "+faststart", "-f", "mp4"])
+            .args(["-movflags", "+faststart+write_colr", "-f", "mp4"])
             .arg(std::path::absolute(path)?)
             .stdin(Stdio::piped())
             .stdout(Stdio::null())

@@ -90,6 +90,29 @@ fn checking_nothing_fails_and_a_bad_file_is_an_error() {
 }
 
 #[test]
+fn a_check_that_ends_early_replaces_the_junit_file_and_each_case_names_its_file() {
+    let sandbox = Sandbox::new();
+    write(&sandbox, "ci/a.scenario.toml", SCENARIO);
+    write(&sandbox, "ci/a.expect.toml", "\nframes = 401");
+    fs::create_dir(sandbox.path("empty")).unwrap();
+    let junit = |args: &[&str]| {
+        write(&sandbox, "r.xml", "earlier");
+        let code = sandbox.run(&[&["check", "--junit", "r.xml", "--force"], args].concat()).code;
+        (code, fs::read_to_string(sandbox.path("r.xml")).unwrap())
+    };
+    let (code, xml) = junit(&["./ci"]);
+    assert!(code == 1 && xml.contains(r#"file="ci/a.expect.toml""#), "{xml}");
+    assert!(xml.contains(r#"line="2""#), "{xml}");
+    for (args, expected) in [(&["absent"][..], 2), (&["empty"], 1), (&["ci", "--shard", "3/2"], 2)]
+    {
+        let (code, xml) = junit(args);
+        assert!(code == expected && xml.contains(r#"errors="1""#), "{args:?}: {code} {xml}");
+    }
+    let said = sandbox.refused(&["check", "ci", "--junit", "ci/a.expect.toml", "--force"]);
+    assert!(said.contains("belongs to a fixture") && sandbox.path("ci/a.expect.toml").exists());
+}
+
+#[test]
 fn an_image_is_blessed_held_by_region_and_refused_if_taken_otherwise() {
     let sandbox = Sandbox::new();
     write(&sandbox, "a.scenario.toml", SCENARIO);
@@ -114,6 +137,8 @@ fn an_image_is_blessed_held_by_region_and_refused_if_taken_otherwise() {
     let failure = failure(&[]);
     assert!(failure["found"].as_str().unwrap().starts_with("object: "), "{failure}");
     assert_eq!(failure["frame"], 260);
+    let said = sandbox.ok(&["check", ".", "--bless"]).stdout;
+    assert!(said.contains("picture written (before: object: "), "{said}");
 }
 
 #[test]
@@ -172,6 +197,10 @@ fn a_corpus_row_is_drawn_compared_and_never_verified() {
     let barred = Image::from_fn(size, |x, y| bar(y).max(ours.pixels()[(y * 96 + x) as usize]));
     manifest(&sandbox, &barred, |text| text.replace(",,original", ",bar.png,original"));
     assert_eq!(compare(&[]).unwrap().1["finding"], "matches");
+
+    write(&sandbox, "bar.png", Image::from_fn(size, |_, _| [255; 3]).to_png().unwrap());
+    let said = sandbox.refused(&["corpus", "compare", "corpus.csv"]);
+    assert!(said.contains("leaves nothing to judge"), "{said}");
 
     manifest(&sandbox, &dimmed(0.7), |text| text.replace("-31,,", "-31,lighting,"));
     let (code, row) = compare(&[]).unwrap();

@@ -112,6 +112,12 @@ fn a_client_that_drops_packets_gets_them_again_and_its_run_is_recorded() {
         (&json!("matches"), &json!(3))
     );
     assert_eq!(sandbox.json(&["info", "seen.acr"])["checksums"]["bad"], 0);
+
+    sandbox.ok(&["check", "seen.acr", "--bless"]);
+    let blessed = std::fs::read_to_string(sandbox.path("seen.expect.toml")).unwrap();
+    assert!(blessed.starts_with("run = \"observed\"\n"), "{blessed}");
+    assert!(blessed.contains(&format!("\"{HOOK}\" = 12\n")), "{blessed}");
+    sandbox.ok(&["check", "seen.acr"]);
 }
 
 #[test]

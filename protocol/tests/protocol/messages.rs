@@ -6,7 +6,16 @@ use proptest::prelude::*;
 #[test]
 fn ids_print_in_upper_case_and_parse_in_either() {
     assert_eq!("0x8000abcd".parse::<Guid>().unwrap().to_string(), "0x8000ABCD");
-    assert_eq!("0Xa9B40019".parse::<LandblockId>().unwrap(), LandblockId::new(0xA9, 0xB4));
+    for (text, [x, y]) in [
+        ("0Xa9B40019", [0xA9, 0xB4]),
+        ("0xA9B4", [0xA9, 0xB4]),
+        ("a9b4", [0xA9, 0xB4]),
+        ("0x0007", [0, 7]),
+        ("0x00000007", [0, 0]),
+        ("0x0000FFFF", [0, 0]),
+    ] {
+        assert_eq!(text.parse(), Ok(LandblockId::new(x, y)), "{text}");
+    }
     assert_eq!(CellId(0xA9B4_0019).landblock().to_string(), "0xA9B4FFFF");
     assert_eq!(MessageKind::Event(Opcode(0x22)).to_string(), "0xF7B0/0x0022 PutInContainer");
     for bad in ["", "0x", "0x100000000", "door"] {

@@ -12,6 +12,11 @@ pub enum Error {
     TooLarge { size: Size, limit: u32 },
     #[error("cannot write the PNG")]
     Png(#[from] png::EncodingError),
+    #[error(
+        "no graphics adapter{} has {wanted:?} in its name. There is: {}",
+        backend.qualifier(), found.join("; ")
+    )]
+    UnknownAdapter { wanted: String, backend: Backend, found: Vec<String> },
 }
 
 fn what_to_install(backend: Backend) -> &'static str {

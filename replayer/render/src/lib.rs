@@ -19,6 +19,7 @@ mod stage;
 pub use camera::{Camera, Pose};
 pub use encode::{Animation, Metadata};
 pub use error::{Error, ParseError};
+pub use gpu::choose_adapter;
 pub use ids::{IdBuffer, Region, Shown};
 pub use options::{Backend, Options, Profile, Size};
 pub use overlay::ContactSheet;

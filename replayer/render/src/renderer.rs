@@ -30,6 +30,7 @@ impl Renderer {
         if size.width().max(size.height()) > limit {
             return Err(Error::TooLarge { size, limit });
         }
+        self.assets.gpu.check()?;
         self.assets.arrive(scene.origin);
         let plan = stage::plan(&mut self.assets, scene, options);
 
@@ -56,5 +57,46 @@ impl Renderer {
             content_hash: self.assets.content_hash(),
             stats,
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use acreplay_protocol::LandblockId;
+    use acreplay_sim::FrameNumber;
+
+    use super::*;
+    use crate::{Profile, Size};
+
+    /// The delays put the loss before the first picture, and at various points within one.
+    #[test]
+    fn a_lost_device_is_an_error_whenever_it_is_lost() {
+        let scene = Scene::empty(FrameNumber(0), LandblockId::new(1, 1));
+        let options = Options {
+            size: Size::square(512),
+            profile: Profile::Enhanced,
+            ids: true,
+            ..Options::default()
+        };
+        let cases = [0, 5, 60, 150, 300].map(|delay| (Backend::Auto, delay));
+        for (backend, delay) in cases.into_iter().chain([(Backend::Gl, 0), (Backend::Gl, 200)]) {
+            let mut renderer = match Renderer::new(Content::from_records([]), backend) {
+                Ok(renderer) => renderer,
+                Err(_) if backend == Backend::Gl && !cfg!(target_os = "linux") => continue,
+                Err(error) => return acreplay_testkit::skip(&error.to_string()),
+            };
+            let device = renderer.assets.gpu.device.clone();
+            let loss = std::thread::spawn(move || {
+                std::thread::sleep(Duration::from_millis(delay));
+                device.destroy();
+            });
+            while delay > 0 && renderer.draw(&scene, &options).is_ok() {}
+            loss.join().unwrap();
+            let error = renderer.draw(&scene, &options).map(drop).unwrap_err();
+            assert!(matches!(error, Error::Adapter { .. }), "{error}");
+            assert!(delay > 0 || error.to_string().contains("the device was lost"), "{error}");
+        }
     }
 }

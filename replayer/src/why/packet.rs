@@ -4,7 +4,7 @@ use std::fmt;
 use std::net::SocketAddr;
 
 use acreplay_db::Session;
-use acreplay_protocol::{Message, MessageKind, Sender};
+use acreplay_protocol::{ActionBody, EventBody, Message, MessageKind, Sender};
 use acreplay_recorder::route_of;
 use acreplay_sim::{Event, EventId, EventKind};
 use serde::Serialize;
@@ -86,10 +86,16 @@ fn fields(arrival: &Arrival, root: &Event, history: &(impl History + ?Sized)) ->
     messages.get(before).filter(|_| messages.len() == before + 1 + after).and_then(message_fields)
 }
 
-/// A JSON object. `None` for a message without fields, or one whose layout is not known.
+/// A JSON object, which is empty for a message without fields. `None` if the layout of the message,
+/// or of the game event or action in it, is not known.
 pub fn message_fields(message: &Message) -> Option<Value> {
-    let known = Some(message).filter(|message| !matches!(message, Message::Other(_)))?;
-    json_object(known).into_values().next()
+    let is_known = match message {
+        Message::GameEvent(event) => !matches!(event.body, EventBody::Other(_)),
+        Message::GameAction(action) => !matches!(action.body, ActionBody::Other(_)),
+        other => !matches!(other, Message::Other(_)),
+    };
+    let fields = || json_object(message).into_values().next().unwrap_or(serde_json::json!({}));
+    is_known.then(fields)
 }
 
 impl fmt::Display for Packet {

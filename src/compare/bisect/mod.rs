@@ -119,12 +119,12 @@ fn exit_code(step: impl FnOnce() -> Result<u8>, json: bool) -> u8 {
 impl Args {
     /// Whatever can be refused is refused before the build, which may take minutes.
     fn step(&self) -> Result<u8> {
+        let page = self.comparing.reserve_page(&[&self.session])?;
         // A bar would be in the way of a client's output.
         let session = match self.serving.client.is_empty() {
             true => progress::reading("Replaying", &self.session)?,
             false => Session::open(&self.session)?,
         };
-        let page = self.comparing.reserve_page(&[&self.session])?;
         let report = if !self.serving.client.is_empty() {
             client::step(self, &session)?
         } else {

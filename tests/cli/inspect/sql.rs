@@ -1,5 +1,7 @@
 use std::fs;
 
+use acreplay_protocol::{Message, Sender};
+use acreplay_replayer::why::message_fields;
 use serde_json::json;
 
 use super::scenario;
@@ -49,6 +51,18 @@ fn text_stays_text_and_numbers_stay_numbers() {
     assert_eq!(csv, "a,a_2,c,d,e,f\n'=1+1,-1,' @x;'+y,\\u001b,,0x0A\n");
     let row = json!({"a": "=1+1", "a_2": -1, "c": " @x;+y", "d": "\u{1b}", "e": null, "f": "0x0A"});
     assert_eq!(sandbox.json(&["sql", "s.acr", query]), json!([row]));
+}
+
+#[test]
+fn fields_are_null_only_where_the_layout_is_not_known() {
+    let fields = |sender, words: &[u32]| {
+        let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
+        message_fields(&Message::decode(sender, &bytes).unwrap())
+    };
+    assert_eq!(fields(Sender::Server, &[0xFFF0, 1]), None);
+    assert_eq!(fields(Sender::Server, &[0xF7B0, 0x5000_0001, 1, 0xFFF0, 7]), None);
+    assert_eq!(fields(Sender::Client, &[0xF7B1, 1, 0xFFF0, 7]), None);
+    assert_eq!(fields(Sender::Server, &[0xF747, 0x8000_0001, 0]).unwrap()["guid"], "0x80000001");
 }
 
 #[test]

@@ -200,6 +200,40 @@ fn a_video_is_piped_through_ffmpeg() {
 }
 
 #[test]
+fn a_video_has_colour_tags_and_keeps_its_colours() {
+    let Some(sandbox) = has_adapter().then(recorded) else { return };
+    let output = |line: &str| {
+        let mut words = line.split(' ');
+        let mut command = std::process::Command::new(words.next().unwrap());
+        command.args(words).current_dir(sandbox.path(".")).output().map(|output| output.stdout)
+    };
+    if output("ffprobe -version").is_err() {
+        return skip("there is no ffprobe");
+    }
+    render(&sandbox, "--range 2400..2402 -o a.mp4");
+    let streams = String::from_utf8(output("ffprobe -show_streams a.mp4").unwrap()).unwrap();
+    for tag in ["range=tv", "space=bt709", "primaries=bt709", "transfer=iec61966-2-1"] {
+        assert!(streams.contains(&format!("color_{tag}")), "{tag}: {streams}");
+    }
+    // The fog's red. The wrong matrix would move it by 12.
+    let rgb = output("ffmpeg -i a.mp4 -f rawvideo -pix_fmt rgb24 -").unwrap();
+    assert!(rgb[0].abs_diff(0x96) <= 5 && rgb[1] <= 5 && rgb[2] <= 5, "{:?}", &rgb[..3]);
+}
+
+#[test]
+fn a_flag_chooses_the_adapter_and_a_camera_takes_a_short_landblock() {
+    let Some(sandbox) = has_adapter().then(recorded) else { return };
+    let report = render(&sandbox, "--at 1 -o a.png --camera 0x1011:96,40,60,0,-10");
+    assert!(report["camera"].as_str().unwrap().starts_with("0x1011FFFF:96,40,60"), "{report}");
+    let adapter = report["adapter"].as_str().unwrap();
+    let with = |name| [&arguments("--at 1 -o b.png --adapter")[..], &[name]].concat();
+    let said = sandbox.refused(&with("no such card"));
+    assert!(said.contains(adapter), "{said}");
+    let upper = adapter.to_uppercase();
+    assert_eq!(sandbox.json(&with(&upper))["adapter"], adapter);
+}
+
+#[test]
 fn a_real_captures_last_town_is_placeholders_under_the_sky() {
     let Some(capture) = shared("captures/retail-academy.pcap").filter(|_| has_adapter()) else {
         return;

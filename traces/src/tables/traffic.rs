@@ -49,7 +49,7 @@ pub(super) const MESSAGES: Table = Table {
         id("name", "Of the type, or else of the opcode, such as `CreateObject`; NULL if unknown"),
         integer("queue", "From its fragments"),
         integer("size", "In bytes"),
-        id("guid", "The `guid` among its fields, or NULL"),
+        id("guid", "The `guid` among its fields or in a game event's header, or NULL"),
         text("fields", "A JSON object; NULL where the layout is not known"),
         text("problem", "Why it cannot be decoded, or NULL"),
         Column { name: "bytes", sql_type: "BLOB", meaning: "From its opcode on" },
@@ -130,6 +130,10 @@ fn messages(selection: &Selection, each: EachRow<'_>) -> Result<()> {
             let (kind, message) =
                 (raw.kind(), Message::decode(route_of(datagram).sender, &raw.bytes));
             let fields = message.as_ref().ok().and_then(message_fields);
+            let guid = match &message {
+                Ok(Message::GameEvent(event)) => Some(Cell::text(event.guid)),
+                _ => fields.as_ref().and_then(|fields| fields["guid"].as_str()).map(Cell::text),
+            };
             let mut row = vec![number.into()];
             row.extend(arrival(datagram.index, datagram.time, datagram.sender));
             row.extend([
@@ -138,7 +142,7 @@ fn messages(selection: &Selection, each: EachRow<'_>) -> Result<()> {
                 kind.and_then(|kind| kind.name()).into(),
                 u64::from(raw.queue).into(),
                 raw.bytes.len().into(),
-                fields.as_ref().and_then(|fields| fields["guid"].as_str()).into(),
+                guid.into(),
                 fields.map(Cell::text).into(),
                 message.err().map(Cell::text).into(),
                 Cell::Bytes(raw.bytes.to_vec()),

@@ -76,6 +76,15 @@ pub(super) fn observed_starter(run: &Run) -> String {
     table("hooks", run.hooks.iter().cloned())
 }
 
+/// The run's totals, for a file whose top level is about the replay.
+pub(super) fn observed_counts(run: &Run) -> String {
+    let count = |(hook, count): &(String, u64)| {
+        let hook = toml::Value::from(hook.as_str());
+        format!("\n[[count]]\nrun = \"observed\"\nhook = {hook}\nis = {count}\n")
+    };
+    run.hooks.iter().map(count).collect()
+}
+
 /// The first expectations for a fixture that has none. No digest is among them: it would change
 /// with every change to the simulation, and say nothing about which.
 pub(super) fn starter(replayer: &Replayer) -> Result<String> {

@@ -110,6 +110,14 @@ impl Claim {
         }
     }
 
+    /// Whether the sky's content decides some of what is measured.
+    pub(super) fn counts_sky(&self) -> bool {
+        match self {
+            Self::State(_, gauge, _) => ["day_group", "emitters", "particles"].contains(&gauge.key),
+            _ => self.subjects().iter().any(|subject| subject.counts_sky()),
+        }
+    }
+
     pub(super) fn expected(&self) -> String {
         match self {
             Self::Digest(digest) => digest.clone(),

@@ -30,6 +30,8 @@ const SECTIONS: [(&str, Reader); 7] = [
 pub(super) struct File {
     /// Of the top level.
     pub(super) scope: Scope,
+    /// Whether the top level has a `run`.
+    pub(super) names_run: bool,
     /// In the order of the text.
     pub(super) expectations: Vec<Expectation>,
 }
@@ -54,7 +56,7 @@ pub(super) fn parse(text: &str, flags: &Choices) -> Parsed<File> {
         let message = format!("the limit is {MOST_EXPECTATIONS} expectations");
         return Err(Mistake { offset: surplus.span.start, message });
     }
-    Ok(File { scope, expectations })
+    Ok(File { scope, names_run: top.get("run").is_some(), expectations })
 }
 
 /// A table, and the expectations read from it so far.

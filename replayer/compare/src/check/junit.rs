@@ -1,6 +1,7 @@
 //! The report as JUnit XML: one test case for each fixture.
 
 use std::io::{self, Write};
+use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
 
 use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
@@ -30,10 +31,12 @@ impl Report {
 }
 
 fn case<W: Write>(xml: &mut Writer<W>, outcome: &Outcome) -> io::Result<()> {
-    let (name, file) = (legal(&outcome.fixture), legal(&outcome.expectation_file));
+    let (name, file) = (legal(&outcome.fixture), legal(&linked_file(outcome)));
     let time = format!("{:.3}", outcome.seconds);
     let attributes =
         [("name", &*name), ("classname", "acreplay"), ("file", &file), ("time", &time)];
+    let line = outcome.failures.first().map(|failure| failure.line.to_string());
+    let attributes = attributes.into_iter().chain(line.as_deref().map(|line| ("line", line)));
     let case = xml.create_element("testcase").with_attributes(attributes);
     let details = legal(&outcome.details().join("\n"));
     if details.is_empty() {
@@ -41,7 +44,7 @@ fn case<W: Write>(xml: &mut Writer<W>, outcome: &Outcome) -> io::Result<()> {
     }
     let first = outcome.failures.first();
     let first =
-        first.map(|it| format!("{}: expected {}, found {}", it.what, it.expected, it.found));
+        first.map(|it| format!("{}: expected {}, found {}", it.what, it.expected, it.shown()));
     let message = outcome.problem.clone().or(first).map(|message| legal(&message));
     let element = match outcome.status {
         Status::Failed => "failure",
@@ -54,6 +57,17 @@ fn case<W: Write>(xml: &mut Writer<W>, outcome: &Outcome) -> io::Result<()> {
         element.write_text_content(BytesText::new(&details)).map(drop)
     })
     .map(drop)
+}
+
+/// The expectation file, or the fixture if there is none. CI pages link only a file that exists,
+/// named from the working folder with forward slashes.
+fn linked_file(outcome: &Outcome) -> String {
+    let file = Some(Path::new(&outcome.expectation_file)).filter(|file| file.exists());
+    let file = file.unwrap_or(Path::new(&outcome.fixture));
+    let here = std::env::current_dir().unwrap_or_default();
+    let parts = file.strip_prefix(here).unwrap_or(file).components();
+    let file: PathBuf = parts.filter(|part| *part != Component::CurDir).collect();
+    file.to_string_lossy().replace(MAIN_SEPARATOR, "/")
 }
 
 /// XML has no way to write these characters, even escaped.

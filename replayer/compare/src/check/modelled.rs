@@ -110,7 +110,7 @@ struct Counter<'a> {
 
 impl<'a> Counter<'a> {
     fn new(subject: &'a Subject, range: &Range<u64>) -> Self {
-        let owners = subject.owner.iter().filter_map(|owner| owner.parse().ok()).collect();
+        let owners = subject.owner_id().into_iter().collect();
         Self { subject, range: range.clone(), owners, series: Series::default(), problem: None }
     }
 

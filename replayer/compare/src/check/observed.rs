@@ -1,11 +1,14 @@
 //! Measures expectations in another client's stored run. What it did not report is unknown.
 
+use std::collections::BTreeSet;
+use std::mem::discriminant;
 use std::ops::Range;
 
 use acreplay_db::{Run, RunSource, Session};
 use acreplay_fixtures::typed::unknown;
-use acreplay_replayer::{Landmarks, MomentRange, Replayer};
-use acreplay_sim::FrameNumber;
+use acreplay_protocol::Message;
+use acreplay_replayer::{Landmarks, MomentRange, Replayer, Traffic};
+use acreplay_sim::{FrameNumber, Owner};
 
 use super::Result;
 use super::expectation::{Expectation, Scope};
@@ -13,6 +16,8 @@ use super::measure::{Measured, Measurement};
 use super::modelled::located;
 use super::series::{Beat, Series, UNTIMED};
 use super::subject::Subject;
+
+const OWNERS_SHOWN: usize = 5;
 
 /// The observed run with this name. `observed` is the newest, unless one is called that.
 pub(super) fn find(session: &Session, name: &str) -> Result<Result<Run, String>> {
@@ -28,9 +33,12 @@ pub(super) fn find(session: &Session, name: &str) -> Result<Result<Run, String>>
 }
 
 pub(super) fn measure(session: &Session, run: &Run, expectation: &Expectation) -> Result<Measured> {
-    let first = run.summary.get("first_frame").and_then(|frame| frame.as_u64()).unwrap_or(0);
-    let watched = run.frames.map(|frames| first..first.saturating_add(frames));
-    let part = match part(session, &expectation.scope, watched.clone())? {
+    // A client starts before its first datagram, so its first frame may be negative.
+    let first = run.summary.get("first_frame").and_then(|frame| frame.as_i64()).unwrap_or(0);
+    let start = first.max(0).unsigned_abs();
+    let whole = run.frames.map(|frames| start..start.saturating_add(frames));
+    let watched = run.frames.map(|frames| start..frames.saturating_add_signed(first));
+    let part = match part(session, &expectation.scope, watched)? {
         Ok(part) => part,
         Err(why) => return Ok(Err(why)),
     };
@@ -39,10 +47,11 @@ pub(super) fn measure(session: &Session, run: &Run, expectation: &Expectation) -
         all.push(series(session, run, subject, part.as_ref())?);
     }
     let all: Result<_, _> = all.into_iter().collect();
-    Ok(all.map(|series| Measurement { range: part.or(watched), series, ..Measurement::default() }))
+    Ok(all.map(|series| Measurement { range: part.or(whole), series, ..Measurement::default() }))
 }
 
-/// The frames of the scope's range. `None` is the whole run.
+/// The frames of the scope's range, all of which must have been watched. An end that is left out
+/// is that of the run. `None` is the whole run.
 fn part(
     session: &Session,
     scope: &Scope,
@@ -58,11 +67,57 @@ fn part(
             .resolve(&Landmarks::new(), &(FrameNumber(0)..FrameNumber(watched.end)))
             .map_err(|error| error.to_string()),
     };
+    let (last, [start, end]) = (FrameNumber(session.facts()?.frames()), scope.range.bounds());
     Ok(frames.and_then(|frames| {
-        let part = frames.start.0.max(watched.start)..frames.end.0.min(watched.end);
-        let outside = || format!("the run watched only frames {watched:?}");
-        (!part.is_empty()).then_some(Some(part)).ok_or_else(outside)
+        let start = start.map_or(watched.start, |_| frames.start.0);
+        let end = match end {
+            Some(end) => end.fixed_frame().map_or(frames.end, |it| it.min(last).max(frames.end)).0,
+            None => watched.end,
+        };
+        match watched.start <= start && start < end && end <= watched.end {
+            true => Ok(Some(start..end)),
+            false => Err(format!("the run watched only frames {watched:?}")),
+        }
     }))
+}
+
+/// Why the run cannot tell the calls of the subject's owner, if it cannot. It can if it names that
+/// owner, or others in the same way. A debugger's addresses look like guids, and are none.
+fn unknown_owner(session: &Session, run: &Run, subject: &Subject) -> Result<Option<String>> {
+    let Some(wanted) = &subject.owner else { return Ok(None) };
+    let mut names = BTreeSet::new();
+    for span in session.hook_spans(run.id) {
+        names.extend(span?.owner);
+    }
+    if names.iter().any(|name| name.eq_ignore_ascii_case(wanted)) {
+        return Ok(None);
+    }
+    let ids: BTreeSet<Owner> = names.iter().filter_map(|name| name.parse().ok()).collect();
+    let names_others = match subject.owner_id() {
+        Some(Owner::Object(_)) => creates_any(session, &ids)?,
+        Some(wanted) => ids.iter().any(|id| discriminant(id) == discriminant(&wanted)),
+        None => false,
+    };
+    let some: Vec<&str> = names.iter().take(OWNERS_SHOWN).map(String::as_str).collect();
+    Ok((!names_others).then(|| match some.is_empty() {
+        true => "the run names no owners".to_owned(),
+        false => format!("the run names no owner `{wanted}`; it has {}", some.join(", ")),
+    }))
+}
+
+/// Whether the server creates one of these objects in the session.
+fn creates_any(session: &Session, owners: &BTreeSet<Owner>) -> Result<bool> {
+    for arrival in Traffic::new(session) {
+        let arrival = arrival?;
+        for raw in &arrival.messages {
+            if let Ok(Message::CreateObject(object)) = Message::decode(arrival.sender, &raw.bytes)
+                && owners.contains(&Owner::Object(object.guid))
+            {
+                return Ok(true);
+            }
+        }
+    }
+    Ok(false)
 }
 
 fn series(
@@ -74,7 +129,8 @@ fn series(
     let name = subject.counted.name();
     let hooks: Vec<&str> = run.hooks.iter().map(|(hook, _)| hook.as_str()).collect();
     if !hooks.iter().any(|hook| hook.eq_ignore_ascii_case(name)) {
-        return Ok(Err(format!("the run did not measure it; it has {}", hooks.join(", "))));
+        let has = if hooks.is_empty() { "no hooks".to_owned() } else { hooks.join(", ") };
+        return Ok(Err(format!("the run did not measure it; it has {has}")));
     }
     let (mut series, script) = (Series::default(), subject.script().map(|script| script.0));
     for span in session.hook_spans(run.id) {
@@ -97,5 +153,5 @@ fn series(
             ),
         }
     }
-    Ok(Ok(series))
+    Ok(unknown_owner(session, run, subject)?.map_or(Ok(series), Err))
 }

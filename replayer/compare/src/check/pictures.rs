@@ -88,11 +88,15 @@ impl Pictures {
             let picture = renderer.draw(&replay.run_to(*frame)?.scene(), &self.options)?;
             let image = Image::drawn(&picture, &self.options, *frame, replayer.settings());
             let path = folder.join(file);
-            if let Some(found) = self.difference(&path, &image) {
-                misses.push((frame.0, found));
-                if bless {
-                    bless::write(&path, &image.to_png()?)?;
-                }
+            let Some(found) = self.difference(&path, &image) else { continue };
+            // A picture that fails against itself would fail the next check too.
+            if let Some(found) = self.changes(&image, &image).filter(|_| !path.exists() || bless) {
+                let frame = Some((frame.0, "the first picture with nothing to judge"));
+                return Ok(Some(Miss { found, frame, remedy: Remedy::None }));
+            }
+            misses.push((frame.0, found));
+            if bless {
+                bless::write(&path, &image.to_png()?)?;
             }
         }
         let others = match misses.len() {
@@ -131,18 +135,22 @@ impl Pictures {
     }
 
     fn difference(&self, path: &Path, image: &Image) -> Option<String> {
-        let stored = match Image::read(path) {
-            Ok(stored) => stored,
-            Err(_) if !path.exists() => return Some(format!("no {}", path.display())),
-            Err(error) => return Some(error.to_string()),
-        };
-        let mut changes = match compare(&stored, image, self.tolerance) {
+        match Image::read(path) {
+            Ok(stored) => self.changes(&stored, image),
+            Err(_) if !path.exists() => Some(format!("no file {}", path.display())),
+            Err(error) => Some(error.to_string()),
+        }
+    }
+
+    /// The regions that fail, or why none can be judged.
+    fn changes(&self, stored: &Image, image: &Image) -> Option<String> {
+        let mut changes = match compare(stored, image, self.tolerance) {
             Ok(comparison) => comparison.regions,
             Err(refusal) => return Some(refusal.to_string()),
         };
         changes.retain(|change| self.regions.contains(&change.region.as_str()));
         if changes.is_empty() {
-            return Some(format!("no pixel of {} in either picture", self.regions.join(" or ")));
+            return Some(format!("no pixel of {} to judge", self.regions.join(" or ")));
         }
         let failed = changes.iter().filter(|change| !change.passes).map(ToString::to_string);
         failed.reduce(|all, next| format!("{all}; {next}"))

@@ -54,6 +54,11 @@ pub(crate) struct Failure {
     pub(crate) what: String,
     pub(crate) expected: String,
     pub(crate) found: String,
+    /// What a reader of `found` must know, such as that it counts the built-in sky.
+    pub(crate) caveat: Option<String>,
+    /// Blessing wrote its PNG files. `found` then describes the old ones.
+    #[serde(skip)]
+    pub(crate) replaced_pictures: bool,
     /// The first frame known to differ.
     pub(crate) frame: Option<FrameNumber>,
     /// How that is known.
@@ -62,7 +67,23 @@ pub(crate) struct Failure {
     pub(crate) command: String,
 }
 
+impl Failure {
+    /// What was found, with its caveat.
+    pub(super) fn shown(&self) -> String {
+        let caveat = self.caveat.as_ref().map(|caveat| format!(" ({caveat})"));
+        format!("{}{}", self.found, caveat.unwrap_or_default())
+    }
+}
+
 impl Report {
+    /// The report of a check that ended before any fixture was judged. `paths` were to be checked.
+    #[doc(hidden)]
+    pub fn of_error(paths: &str, problem: String) -> Self {
+        let mut outcome = Outcome::named(paths.to_owned(), paths.to_owned());
+        (outcome.status, outcome.problem) = (Status::Error, Some(problem));
+        Self::new(vec![outcome], Duration::ZERO)
+    }
+
     pub(super) fn new(fixtures: Vec<Outcome>, took: Duration) -> Self {
         let count = |status| fixtures.iter().filter(|outcome| outcome.status == status).count();
         Self {
@@ -78,9 +99,13 @@ impl Report {
 
 impl Outcome {
     pub(super) fn new(fixture: &Fixture) -> Self {
+        Self::named(fixture.path.display().to_string(), fixture.expectations.display().to_string())
+    }
+
+    fn named(fixture: String, expectation_file: String) -> Self {
         Self {
-            fixture: fixture.path.display().to_string(),
-            expectation_file: fixture.expectations.display().to_string(),
+            fixture,
+            expectation_file,
             // Until something has been shown to hold.
             status: Status::Failed,
             expectations: 0,
@@ -107,13 +132,16 @@ impl Outcome {
         let file = &self.expectation_file;
         let mut lines = Vec::from_iter(self.problem.clone());
         lines.extend(self.notes.iter().map(|note| format!("note: {note}")));
-        for Failure { line, what, expected, found, .. } in &self.blessed {
-            lines.push(format!("{file}:{line}: {what}: was {expected}, now {found}"));
+        for failure @ Failure { line, what, expected, found, .. } in &self.blessed {
+            lines.push(match failure.replaced_pictures {
+                true => format!("{file}:{line}: {what}: picture written (before: {found})"),
+                false => format!("{file}:{line}: {what}: was {expected}, now {}", failure.shown()),
+            });
         }
         for failure in &self.failures {
             lines.push(format!("{file}:{}: {}", failure.line, failure.what));
             lines.push(format!("  expected  {}", failure.expected));
-            lines.push(format!("  found     {}", failure.found));
+            lines.push(format!("  found     {}", failure.shown()));
             if let Some((frame, note)) = failure.frame.zip(failure.frame_note) {
                 lines.push(format!("  frame     {frame} ({}): {note}", frame.clock()));
             }

@@ -5,7 +5,7 @@ use std::fmt;
 
 use acreplay_content::RecordId;
 use acreplay_fixtures::typed::unknown;
-use acreplay_protocol::CellId;
+use acreplay_protocol::{CellId, LandblockId};
 use acreplay_replayer::Function;
 use acreplay_sim::{self as sim, EventKind, Owner};
 use serde_json::{Map, Value as Json};
@@ -48,7 +48,7 @@ impl Subject {
         };
         let mut subject = Self::all(counted);
         let owner: Option<String> = table.parse("owner")?;
-        subject.owner = owner.map(|text| text.parse::<Owner>().map_or(text, |it| it.to_string()));
+        subject.owner = owner.map(|text| owner_id(&text).map_or(text, |it| it.to_string()));
         if let Some(script) = table.parse::<RecordId>("script")? {
             subject.fields.push(("script".to_owned(), script.to_string()));
         }
@@ -64,10 +64,15 @@ impl Subject {
     /// A misspelt value would match nothing, and so pass wherever 0 is expected.
     pub(super) fn narrow(&mut self, field: Value) -> Parsed<()> {
         let text = match field.key {
-            "landblock" => match field.parse::<CellId>()? {
-                CellId(short @ ..=0xFFFF) => CellId(short << 16).landblock().to_string(),
-                cell => cell.landblock().to_string(),
+            "landblock" => field.parse::<LandblockId>()?.to_string(),
+            "cell" if field.text()?.eq_ignore_ascii_case("null") => field.text()?,
+            "cell" => match field.parse::<CellId>()? {
+                cell if cell.0 <= 0xFFFF || cell.0 & 0xFFFF == 0xFFFF => {
+                    return Err(field.mistake("`cell` is one cell, such as 0xA9B40021"));
+                }
+                cell => cell.to_string(),
             },
+            "owner" => field.parse::<Owner>()?.to_string(),
             _ => field.text()?,
         };
         let words = words_of(field.key);
@@ -80,6 +85,22 @@ impl Subject {
 
     pub(super) fn script(&self) -> Option<RecordId> {
         self.fields.iter().find(|(key, _)| key == "script")?.1.parse().ok()
+    }
+
+    /// `None` if the owner is a name, or there is none.
+    pub(super) fn owner_id(&self) -> Option<Owner> {
+        owner_id(self.owner.as_ref()?)
+    }
+
+    /// Whether the sky's objects and scripts can add to the count.
+    pub(super) fn counts_sky(&self) -> bool {
+        const KINDS: [&str; 7] =
+            ["sky_", "day_group", "script", "hook", "call_pes", "sound", "emitter_"];
+        let is_sky_kind = match self.counted {
+            Counted::Hook { .. } => true,
+            Counted::Event(kind) => KINDS.iter().any(|start| kind.starts_with(start)),
+        };
+        is_sky_kind && (self.owner.is_none() || matches!(self.owner_id(), Some(Owner::Sky(_))))
     }
 
     /// An error if an event with these `fields` lacks one that is asked for.
@@ -95,6 +116,12 @@ impl Subject {
         }
         Ok(fits)
     }
+}
+
+/// A short word such as `Face` is a name, although its letters are hex digits.
+fn owner_id(text: &str) -> Option<Owner> {
+    let is_word = text.len() < 8 && text.chars().all(|c| c.is_ascii_hexdigit());
+    text.parse().ok().filter(|_| !is_word)
 }
 
 /// Ids are the same with or without their leading zeros.

@@ -187,6 +187,57 @@ fn an_observed_run_answers_only_for_what_it_measured() {
     });
 }
 
+/// Records the scenario with an observed run of 100 frames: one call on frame 10 for each owner.
+fn observe(folder: &Folder, owners: &[Option<&str>]) {
+    let mut run = folder.recorded().add_run(NewRun::new("log", RunSource::Observed)).unwrap();
+    for owner in owners {
+        let (hook, owner, first_frame) = ("H::h".to_owned(), owner.map(str::to_owned), Some(10));
+        let span =
+            HookSpan { hook, script: None, owner, first_frame, stride: 1, frames: 1, count: 1 };
+        run.hook_span(&span).unwrap();
+    }
+    run.finish(&RunOutcome::new(Some(100), None, Default::default())).unwrap();
+}
+
+#[test]
+fn an_observed_run_answers_only_for_owners_and_frames_that_it_can_tell() {
+    const BY_NAME: &str = r#"run = "log", hook = "H::h", owner = "Guard", is = 0"#;
+    const PLAYER: &str = r#"run = "log", hook = "H::h", owner = 0x50000001, is = 0"#;
+    let cases = [
+        (r#"run = "log", hook = "H::h", owner = 0x80000001, is = 1"#, "", None),
+        (PLAYER, "", None),
+        (BY_NAME, "unknown: the run names no owner `Guard`; it has 0x80000001", None),
+        (
+            r#"run = "log", hook = "H::h", owner = "sky:7", is = 0"#,
+            "unknown: the run names no owner `sky:7`; it has 0x80000001",
+            None,
+        ),
+        (r#"run = "log", hook = "H::h", range = "50..100", is = 0"#, "", None),
+        (
+            r#"run = "log", hook = "H::h", range = "50..200", is = 0"#,
+            "unknown: the run watched only frames 0..100",
+            None,
+        ),
+    ];
+    check_cases("count", &cases, |folder| observe(folder, &[Some("0x80000001")]));
+    // A debugger's address, which is no object of the session.
+    let unknown = "unknown: the run names no owner `0x50000001`; it has 0x0A1B2C30";
+    check_cases("count", &[(PLAYER, unknown, None)], |it| observe(it, &[Some("0x0A1B2C30")]));
+    let unknown = "unknown: the run has calls without an owner";
+    check_cases("count", &[(BY_NAME, unknown, None)], |folder| observe(folder, &[None]));
+}
+
+#[test]
+fn blessing_a_session_expects_its_observed_run_too() {
+    let folder = Folder::with("");
+    observe(&folder, &[None, None]);
+    let (outcome, text) = folder.bless();
+    assert_eq!(outcome.status, Status::Blessed);
+    assert!(text.contains("emitter_created = 3\n"), "{text}");
+    assert!(text.ends_with("run = \"observed\"\nhook = \"H::h\"\nis = 2\n"), "{text}");
+    assert_eq!(folder.check().status, Status::Passed);
+}
+
 #[test]
 fn a_stored_run_gives_the_first_frame_that_differs() {
     let folder = Folder::with("[[state]]\nat = \"end\"\nday_fraction = 0.5013");
@@ -221,6 +272,7 @@ fn mistakes_name_their_line_and_what_was_meant() {
         ("frames = \"372 within\"", "is not an amount"),
         ("frames\u{A0}= 1", "in place of the U+00A0"),
         ("[[rehydration]]\ndecision = \"other_landblock\"\nis = 0", "for a loading block"),
+        ("[[count]]\nevent = \"hook\"\nwhere = { cell = 0xA9B4 }\nis = 0", "`cell` is one cell"),
         ("frames = nan", "is not an amount"),
         ("frames = 1.5", "is not a whole number"),
         ("run = \"log\"\n[events]\nhook = 1", "3: an observed run has only hooks"),

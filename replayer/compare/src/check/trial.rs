@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use acreplay_db::{RunSource, Session};
+use acreplay_db::{RunSource, Session, Source};
 use acreplay_fixtures::Scenario;
 use acreplay_fixtures::typed::{line_at, read_text};
 use acreplay_replayer::{Choices, ContentOrigin, Replayer, RunOptions};
@@ -20,6 +20,7 @@ use super::{Error, Options, Result, bless, modelled, observed, settings};
 
 /// Where the command in a failure records a scenario.
 const SCRATCH_SESSION: &str = "check-failure.acr";
+const BUILT_IN_SKY: &str = "the built-in world's sky, not the one in the capture";
 
 pub(super) fn check(fixture: &Fixture, options: &Options, outcome: &mut Outcome) -> Result<()> {
     let path = &fixture.expectations;
@@ -44,7 +45,7 @@ pub(super) fn check(fixture: &Fixture, options: &Options, outcome: &mut Outcome)
     }
     let trial = Trial::open(fixture, options, &text)?;
     if file.expectations.is_empty() {
-        trial.start(&file.scope, outcome)
+        trial.start(&file, outcome)
     } else {
         trial.hold(&file, outcome)
     }
@@ -60,12 +61,21 @@ struct Trial<'a> {
     scenario: Option<(acreplay_fixtures::Settings, TempDir)>,
 }
 
+/// The first expectations of a fixture, as text.
+struct Starter {
+    /// Keys that must come before any table.
+    head: &'static str,
+    tables: String,
+}
+
 /// An expectation that does not hold.
 struct Missed<'a> {
     expectation: &'a Expectation,
     miss: Miss,
     /// The frame to open when none is known to differ.
     start: Option<u64>,
+    /// What a reader of the number must know.
+    caveat: Option<String>,
 }
 
 impl<'a> Trial<'a> {
@@ -95,24 +105,64 @@ impl<'a> Trial<'a> {
         Ok(replayer)
     }
 
-    /// Writes the first expectations, below whatever the file already says.
-    fn start(&self, scope: &Scope, outcome: &mut Outcome) -> Result<()> {
-        let starter = match &scope.run {
-            None => bless::starter(&self.replayer(&scope.choices, outcome)?)?,
-            Some(name) => match observed::find(&self.session, name)? {
-                Ok(run) => bless::observed_starter(&run),
-                Err(why) => {
-                    outcome.fail(why);
-                    return Ok(());
-                }
-            },
+    /// Whether `record` or `serve -o` made the session.
+    fn is_recorded_live(&self) -> Result<bool> {
+        let facts = self.session.facts()?;
+        let is_served = facts.source == Source::Scenario && facts.origin != Scenario::ORIGIN;
+        Ok(facts.source == Source::Live || is_served)
+    }
+
+    /// The first expectations, or why there can be none. Those of a live recording are about its
+    /// client alone, because the replay's counts depend on the timing of each recording.
+    fn starter(&self, file: &File, outcome: &mut Outcome) -> Result<Result<Starter, String>> {
+        let name = file.scope.run.as_deref().unwrap_or("observed");
+        let run = observed::find(&self.session, name)?;
+        let no_hooks = |name| format!("the observed run {name:?} measured no hook");
+        let client = match run {
+            Err(why) if file.scope.run.is_some() => return Ok(Err(why)),
+            Ok(run) if file.scope.run.is_some() => {
+                let starter = Starter { head: "", tables: bless::observed_starter(&run) };
+                return Ok((!run.hooks.is_empty()).then_some(starter).ok_or(no_hooks(&run.name)));
+            }
+            run => run.ok().filter(|_| !file.names_run),
+        };
+        match &client {
+            Some(run) if run.hooks.is_empty() => {
+                outcome.note(format!("{}, so only the replay is checked", no_hooks(&run.name)));
+            }
+            Some(run) if self.is_recorded_live()? => {
+                outcome.note(format!("the counts are the client's, from run {:?}", run.name));
+                let tables = bless::observed_starter(run);
+                return Ok(Ok(Starter { head: "run = \"observed\"\n\n", tables }));
+            }
+            _ => {}
+        }
+        let replayer = self.replayer(&file.scope.choices, outcome)?;
+        let mut tables = bless::starter(&replayer)?;
+        if replayer.content_origin() == ContentOrigin::BuiltInSky {
+            tables =
+                format!("# No DATs: hooks, scripts and emitters count {BUILT_IN_SKY}.\n{tables}");
+        }
+        tables.extend(client.as_ref().map(bless::observed_counts));
+        Ok(Ok(Starter { head: "", tables }))
+    }
+
+    /// Writes the first expectations, keeping whatever the file already says.
+    fn start(&self, file: &File, outcome: &mut Outcome) -> Result<()> {
+        let Starter { head, tables } = match self.starter(file, outcome)? {
+            Ok(starter) => starter,
+            Err(why) => {
+                outcome.fail(why);
+                return Ok(());
+            }
         };
         let text = match self.text.trim_end() {
-            "" => bless::settings_table(&self.options.choices) + &starter,
+            "" => format!("{head}{}{tables}", bless::settings_table(&self.options.choices)),
             kept if kept.contains('\r') => {
-                format!("{kept}\r\n\r\n{}", starter.replace('\n', "\r\n"))
+                let [head, tables] = [head, &tables].map(|text| text.replace('\n', "\r\n"));
+                format!("{head}{kept}\r\n\r\n{tables}")
             }
-            kept => format!("{kept}\n\n{starter}"),
+            kept => format!("{head}{kept}\n\n{tables}"),
         };
         let Ok(written) = file::parse(&text, &self.options.choices) else {
             outcome
@@ -188,6 +238,9 @@ impl<'a> Trial<'a> {
         let mut numbers = expectations.to_vec();
         numbers.retain(|expectation| !matches!(expectation.claim, Claim::Pictures(_)));
         let mut missed = missed(&numbers, &modelled::measure(replayer, &numbers)?);
+        if replayer.content_origin() == ContentOrigin::BuiltInSky {
+            self.mark_sky_counts(&numbers, &mut missed, outcome);
+        }
         let flags = [&expectations[0].scope.choices, &self.options.choices].map(settings::flags);
         // Under the file's own settings, a difference from the stored run is intended.
         if !missed.is_empty() && flags[0] == flags[1] && !self.options.bless {
@@ -198,10 +251,31 @@ impl<'a> Trial<'a> {
             if let Claim::Pictures(pictures) = &expectation.claim {
                 let range = &expectation.scope.range;
                 let miss = pictures.judge(replayer, range, folder, self.options.bless)?;
-                missed.extend(miss.map(|miss| Missed { expectation, miss, start: None }));
+                missed.extend(miss.map(|miss| Missed {
+                    expectation,
+                    miss,
+                    start: None,
+                    caveat: None,
+                }));
             }
         }
         Ok(missed)
+    }
+
+    /// Says which numbers come from the built-in sky, whether they hold or not.
+    fn mark_sky_counts(&self, all: &[&Expectation], missed: &mut [Missed], outcome: &mut Outcome) {
+        let of_sky = all.iter().filter(|expectation| expectation.claim.counts_sky());
+        let mut lines: Vec<_> =
+            of_sky.map(|it| line_at(self.text, it.span.start).to_string()).collect();
+        lines.dedup();
+        match &lines[..] {
+            [] => {}
+            [line] => outcome.note(format!("line {line} counts {BUILT_IN_SKY}")),
+            _ => outcome.note(format!("lines {} count {BUILT_IN_SKY}", lines.join(", "))),
+        }
+        for missed in missed.iter_mut().filter(|it| it.expectation.claim.counts_sky()) {
+            missed.caveat = Some(format!("counts {BUILT_IN_SKY}"));
+        }
     }
 
     /// A stored run knows where a total that is now wrong began to go wrong.
@@ -229,13 +303,15 @@ impl<'a> Trial<'a> {
         Ok(())
     }
 
-    fn failure(&self, Missed { expectation, miss, start }: &Missed) -> Failure {
+    fn failure(&self, Missed { expectation, miss, start, caveat }: &Missed) -> Failure {
         let (frame, frame_note) = miss.frame.unzip();
         Failure {
             line: line_at(self.text, expectation.span.start),
             what: expectation.to_string(),
             expected: expectation.claim.expected(),
             found: miss.found.clone(),
+            caveat: caveat.clone(),
+            replaced_pictures: matches!(miss.remedy, Remedy::Written),
             frame: frame.map(FrameNumber),
             frame_note,
             command: self.command(&expectation.scope, frame.or(*start)),
@@ -272,7 +348,12 @@ impl<'a> Trial<'a> {
 fn missed<'e>(expectations: &[&'e Expectation], measured: &[Measured]) -> Vec<Missed<'e>> {
     let one = |(expectation, measured): (&&'e Expectation, &Measured)| {
         let start = measured.as_ref().ok().and_then(|it| Some(it.range.as_ref()?.start));
-        Some(Missed { expectation, miss: judge(&expectation.claim, measured)?, start })
+        Some(Missed {
+            expectation,
+            miss: judge(&expectation.claim, measured)?,
+            start,
+            caveat: None,
+        })
     };
     expectations.iter().zip(measured).filter_map(one).collect()
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::error::Error;
 use std::fmt;
 
-use acreplay_render::{Backend, Picture, Renderer};
+use acreplay_render::{Backend, Renderer};
 use acreplay_replayer::{Choices, ContentChoice, ContentOrigin};
 use acreplay_sim::FrameNumber;
 use serde::Serialize;
@@ -141,6 +141,7 @@ impl<'a> Studio<'a> {
             Kind::Clip => Box::new(Clip::open(&path, row.viewport)?),
         };
         let mask = row.mask.as_ref().map(|mask| Image::read(&images.join(mask))).transpose()?;
+        let mask = mask.map(Area::Mask);
         let stage = Stage::of(row, images, &self.options.choices)?;
         let origin = stage.replayer.content_origin();
         let caveat = origin.caveat().or((origin == ContentOrigin::BuiltIn).then_some(BUILT_IN));
@@ -172,14 +173,14 @@ impl<'a> Studio<'a> {
             // The manifest says how it was taken, whatever texts the file carries.
             let theirs = bare(&theirs);
             let mut regions = Regions::of_pair(&theirs, &ours);
-            mask.clone().map(|mask| regions.ignore(&Area::Mask(mask))).transpose()?;
+            regions.apply(&[], mask.as_slice())?;
             let changes = compare_in(&theirs, &ours, &regions, tolerance)?.regions;
             let beyond: u64 = changes.iter().map(|change| change.beyond).sum();
             for change in changes {
                 if worst.get(&change.region).is_none_or(|so_far| so_far.change.share < change.share)
                 {
                     let gap = (!change.passes).then(|| {
-                        let pixels = pixels_of(&change.region, &picture, mask.as_ref());
+                        let pixels: Vec<_> = regions.pixels_of(&change.region).collect();
                         gaps::classify(&change.region, &pixels, &theirs, &ours, tolerance.step)
                     });
                     let gap = gap.map(|gap| if row.camera.is_some() { gap } else { Gap::Framing });
@@ -203,26 +204,10 @@ fn bare(image: &Image) -> Image {
     Image::from_fn(image.size(), |x, y| image.pixels()[y as usize * width + x as usize])
 }
 
-/// The indices of the pixels that show a region and are not masked.
-fn pixels_of(region: &str, picture: &Picture, mask: Option<&Image>) -> Vec<usize> {
-    let (size, number) =
-        (picture.pixels.size(), Regions::SHOWN.iter().position(|it| *it == region));
-    let is_shown = |index: &usize| {
-        let (x, y) = (*index as u32 % size.width(), *index as u32 / size.width());
-        let shown = picture.ids.as_ref().and_then(|ids| ids.at(x, y));
-        let is_masked = mask.is_some_and(|mask| mask.pixels()[*index][1] >= 128);
-        shown.map(|shown| shown.region as usize) == number && !is_masked
-    };
-    (0..size.width() as usize * size.height() as usize).filter(is_shown).collect()
-}
-
 impl PairedRow {
     fn conclude(&mut self, row: &Row) {
         let suggested: BTreeSet<Gap> = self.regions.iter().filter_map(|it| it.gap).collect();
-        self.finding = if self.regions.is_empty() {
-            self.notes.push("its mask leaves no pixel to compare".to_owned());
-            Finding::NotCompared
-        } else if !row.unknown.is_empty() {
+        self.finding = if !row.unknown.is_empty() {
             self.notes.push(format!("Unknown {}: {}", row.unknown.join(", "), row.limit));
             Finding::Limited
         } else if suggested.is_empty() {

@@ -9,16 +9,28 @@ use sha2::{Digest, Sha256};
 use super::Problem;
 use super::row::Row;
 use super::words::{Kind, Source};
+use crate::image::{Area, Image, Regions};
 
 pub(super) fn problems(row: &Row, images: &Path) -> Vec<Problem> {
-    let session = row.session.as_ref().map(|(session, _)| session);
-    let absent = [("mask", row.mask.as_ref()), ("session", session)].map(|(column, file)| {
-        let path = images.join(file?);
-        (!path.is_file()).then(|| (column, format!("there is no {}", path.display())))
-    });
-    let problems =
-        capture(row, &images.join(&row.file)).err().into_iter().chain(absent.into_iter().flatten());
-    problems.map(|(column, message)| Problem::new(row.line, Some(column), message)).collect()
+    let session = row.session.as_ref().map(|(session, _)| images.join(session));
+    let session = session.filter(|path| !path.is_file());
+    let problems = [
+        capture(row, &images.join(&row.file)).err(),
+        row.mask.as_ref().and_then(|it| Some(("mask", mask(row, &images.join(it)).err()?))),
+        session.map(|path| ("session", format!("there is no {}", path.display()))),
+    ];
+    let problem = |(column, message)| Problem::new(row.line, Some(column), message);
+    problems.into_iter().flatten().map(problem).collect()
+}
+
+/// Fails unless the mask fits the viewport, and leaves out some pixels but not all.
+fn mask(row: &Row, path: &Path) -> Result<(), String> {
+    if !path.is_file() {
+        return Err(format!("there is no {}", path.display()));
+    }
+    let mask = Area::Mask(Image::read(path).map_err(|error| error.to_string())?);
+    let ignored = Regions::whole(row.viewport, "picture").ignore(&mask);
+    ignored.map_err(|error| format!("{}: {error}", path.display()))
 }
 
 /// Fails with a column and a message.

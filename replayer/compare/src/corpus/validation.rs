@@ -62,6 +62,15 @@ impl fmt::Display for Problem {
 }
 
 impl Manifest {
+    /// The id of each valid row, with the pictures that it names, from the folder of images.
+    #[doc(hidden)]
+    pub fn inputs(&self) -> impl Iterator<Item = (&str, Vec<&PathBuf>)> {
+        self.captures.iter().map(|row| {
+            let files = [&row.file].into_iter().chain(&row.mask);
+            (row.id.as_str(), files.collect())
+        })
+    }
+
     /// With `images`, the folder that its files are in, they are checked too.
     pub fn read(path: &Path, images: Option<&Path>) -> Result<Self> {
         let text = read_text(path).map_err(|cause| Error::Read { path: path.into(), cause })?;

@@ -161,13 +161,8 @@ fn judge(
     diff: &mut Diff,
 ) -> Result<()> {
     let mut regions = Regions::of_pair(a, b);
-    options.regions.iter().try_for_each(|(name, area)| regions.mark(name, area))?;
-    options.ignored.iter().try_for_each(|area| regions.ignore(area))?;
+    regions.apply(&options.regions, &options.ignored)?;
     let comparison = match compare_in(a, b, &regions, options.tolerance) {
-        Ok(comparison) if comparison.regions.is_empty() => {
-            change.not_comparable = Some("every pixel is ignored".to_owned());
-            return Ok(());
-        }
         Ok(comparison) => comparison,
         Err(refusal) => {
             change.not_comparable = Some(refusal.differences.join("; "));

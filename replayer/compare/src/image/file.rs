@@ -36,8 +36,8 @@ fn named<T>(name: impl ToString, result: Result<T, impl ToString>) -> Result<T, 
 }
 
 impl Image {
-    /// A PNG of any colour type. Alpha is left out, as it is in a screenshot of a window, and an
-    /// animation gives its first picture.
+    /// A PNG of any colour type. Alpha counts only if it is used as a mask, since a screenshot of a
+    /// window may hold anything there. An animation gives its first picture.
     pub fn read(path: &Path) -> Result<Self, ImageError> {
         let file = File::open(path).map_err(Cause::from);
         named(path.display(), file.and_then(|file| decode(BufReader::new(file))))
@@ -48,7 +48,7 @@ impl Image {
         named(name, decode(Cursor::new(png)))
     }
 
-    /// A PNG that reads back with the same texts and regions.
+    /// An opaque PNG that reads back with the same texts and regions.
     pub fn to_png(&self) -> Result<Vec<u8>, ImageError> {
         named("cannot make a PNG", self.encode())
     }
@@ -83,6 +83,9 @@ fn decode(source: impl BufRead + Seek) -> Result<Image, Cause> {
     reader.finish()?;
     let color = |pixel: &[u8]| pixel.first_chunk().copied().unwrap_or([pixel[0]; 3]);
     let pixels: Vec<_> = samples.chunks_exact(channels).map(color).collect();
+    let has_alpha = matches!(channels, 2 | 4);
+    let alpha = has_alpha.then(|| samples.chunks_exact(channels).map(|it| it[channels - 1]));
+    let alpha = alpha.filter(|all| all.clone().any(|it| it < u8::MAX)).map(Vec::from_iter);
 
     // Other programs' texts need not be readable for the picture to be.
     let info = reader.info();
@@ -96,5 +99,5 @@ fn decode(source: impl BufRead + Seek) -> Result<Image, Cause> {
         chunk.decompress_text_with_limit(pixels.len() + 1).ok()?;
         Regions::from_digits(&chunk.get_text().ok()?, size)
     });
-    Ok(Image { size, pixels, texts, regions })
+    Ok(Image { size, pixels, alpha, texts, regions })
 }

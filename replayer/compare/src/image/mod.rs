@@ -23,11 +23,13 @@ pub(crate) use heat::heat_map;
 pub(crate) use regions::Regions;
 pub use regions::{Area, AreaError};
 
-/// An opaque picture, with the texts and regions that its PNG carries.
+/// A picture, with the texts and regions that its PNG carries. Only a mask's transparency counts.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Image {
     size: Size,
     pixels: Vec<[u8; 3]>,
+    /// Of each pixel. `None` if all are opaque.
+    alpha: Option<Vec<u8>>,
     texts: BTreeMap<String, String>,
     regions: Option<Regions>,
 }
@@ -50,13 +52,14 @@ impl Image {
         Self {
             size: picture.pixels.size(),
             pixels: pixels.collect(),
+            alpha: None,
             texts: conditions::texts(picture, options, frame, settings),
             regions: picture.ids.as_ref().map(|ids| Regions::shown(ids, picture.pixels.size())),
         }
     }
 
     fn new(size: Size, pixels: Vec<[u8; 3]>) -> Self {
-        Self { size, pixels, texts: BTreeMap::new(), regions: None }
+        Self { size, pixels, alpha: None, texts: BTreeMap::new(), regions: None }
     }
 
     pub(crate) fn size(&self) -> Size {
@@ -66,6 +69,15 @@ impl Image {
     /// Red, green and blue, top row first.
     pub fn pixels(&self) -> &[[u8; 3]] {
         &self.pixels
+    }
+
+    /// Whether each pixel is lighter than mid grey when the picture lies over black.
+    fn light_pixels(&self) -> Vec<bool> {
+        let is_light = |(index, pixel): (usize, &[u8; 3])| {
+            let alpha = self.alpha.as_ref().map_or(u8::MAX, |alpha| alpha[index]);
+            pixel.map(u32::from).iter().sum::<u32>() * u32::from(alpha) >= 3 * 128 * 255
+        };
+        self.pixels.iter().enumerate().map(is_light).collect()
     }
 
     /// One of the PNG's texts, such as `Frame` or `Adapter`.

@@ -33,7 +33,8 @@ pub(crate) struct Regions {
 pub enum Area {
     /// In pixels from the top left.
     Rectangle { x: u32, y: u32, width: u32, height: u32 },
-    /// The pixels that are lighter than mid grey in a picture of the same size.
+    /// The pixels that are lighter than mid grey in a picture of the same size. Transparent
+    /// pixels count as black.
     Mask(Image),
 }
 
@@ -44,6 +45,15 @@ pub enum AreaError {
     MaskSize { name: String, mask: Size, picture: Size },
     #[error("{name} covers no pixel of a {picture} picture")]
     Empty { name: String, picture: Size },
+    #[error(
+        "the mask of {name} marks no pixel; paint the area in opaque white, and leave the rest \
+         black or transparent"
+    )]
+    BlankMask { name: String },
+    #[error("every pixel is ignored, which leaves nothing to judge")]
+    AllIgnored,
+    #[error("every pixel of region {name:?} is ignored, which leaves nothing of it to judge")]
+    RegionIgnored { name: String },
     #[error("there are over {MOST_AREAS} regions")]
     TooMany,
 }
@@ -70,9 +80,33 @@ impl Regions {
         Ok(())
     }
 
-    /// Leaves an area out of the comparison.
+    /// Leaves an area out of the comparison. Fails if no pixel is left.
     pub(crate) fn ignore(&mut self, area: &Area) -> Result<(), AreaError> {
-        self.paint("an ignored area", area, IGNORED)
+        self.paint("an ignored area", area, IGNORED)?;
+        let is_any_left = self.numbers.iter().any(|number| *number != IGNORED);
+        is_any_left.then_some(()).ok_or(AreaError::AllIgnored)
+    }
+
+    /// Marks a user's regions, then leaves out the ignored areas. Fails if those hide a region.
+    pub(crate) fn apply(
+        &mut self,
+        regions: &[(String, Area)],
+        ignored: &[Area],
+    ) -> Result<(), AreaError> {
+        regions.iter().try_for_each(|(name, area)| self.mark(name, area))?;
+        let names = regions.iter().map(|(name, _)| name);
+        let visible: Vec<_> = names.filter(|name| self.pixels_of(name).next().is_some()).collect();
+        ignored.iter().try_for_each(|area| self.ignore(area))?;
+        match visible.into_iter().find(|name| self.pixels_of(name).next().is_none()) {
+            Some(name) => Err(AreaError::RegionIgnored { name: name.clone() }),
+            None => Ok(()),
+        }
+    }
+
+    /// The indices of the pixels that belong to the region of that name.
+    pub(crate) fn pixels_of(&self, name: &str) -> impl Iterator<Item = usize> {
+        let wanted = self.names.iter().position(|it| it == name);
+        (0..self.numbers.len()).filter(move |&index| Some(self.numbers[index].into()) == wanted)
     }
 
     fn paint(&mut self, name: &str, area: &Area, number: u8) -> Result<(), AreaError> {
@@ -85,14 +119,13 @@ impl Regions {
             Area::Mask(ref mask) if mask.size != picture => {
                 return Err(AreaError::MaskSize { name, mask: mask.size, picture });
             }
-            Area::Mask(ref mask) => {
-                let is_light =
-                    |pixel: &[u8; 3]| pixel.map(u32::from).iter().sum::<u32>() >= 3 * 128;
-                mask.pixels.iter().map(is_light).collect()
-            }
+            Area::Mask(ref mask) => mask.light_pixels(),
         };
         if !covered.contains(&true) {
-            return Err(AreaError::Empty { name, picture });
+            return Err(match area {
+                Area::Mask(_) => AreaError::BlankMask { name },
+                Area::Rectangle { .. } => AreaError::Empty { name, picture },
+            });
         }
         for (pixel, _) in self.numbers.iter_mut().zip(covered).filter(|(_, covered)| *covered) {
             *pixel = number;

@@ -141,3 +141,30 @@ proptest! {
         prop_assert!(Image::from_png("a.png", cut).is_err());
     }
 }
+
+#[test]
+fn a_mask_marks_only_pixels_that_are_light_and_opaque() {
+    let ignored = |kind, samples: &[u8]| {
+        let mask = Image::from_png("a.png", &png_of(kind, BitDepth::Eight, 3, samples)).unwrap();
+        let mut regions = Regions::whole(size(3, 1), "rest");
+        regions.ignore(&Area::Mask(mask)).map(|()| [0, 1, 2].map(|it| regions.is_ignored(it)))
+    };
+    let white = |alpha: [u8; 3]| alpha.map(|alpha| [255, 255, 255, alpha]).concat();
+    assert_eq!(ignored(ColorType::Rgba, &white([0, 127, 128])), Ok([false, false, true]));
+    let grey = [255, 255, 255, 0, 0, 255];
+    assert_eq!(ignored(ColorType::GrayscaleAlpha, &grey), Ok([true, false, false]));
+    assert_eq!(ignored(ColorType::Rgba, &white([255; 3])), Err(AreaError::AllIgnored));
+    let blank = ignored(ColorType::Rgba, &white([0; 3]));
+    assert!(matches!(blank, Err(AreaError::BlankMask { .. })));
+}
+
+#[test]
+fn ignored_areas_may_hide_neither_the_picture_nor_a_named_region() {
+    let rows = |y, height| Area::Rectangle { x: 0, y, width: 10, height };
+    let apply = |ignored: &[Area]| {
+        Regions::whole(size(10, 10), "rest").apply(&[("sky".to_owned(), rows(0, 3))], ignored)
+    };
+    assert_eq!(apply(&[rows(1, 9)]), Ok(()));
+    assert_eq!(apply(&[rows(0, 3)]), Err(AreaError::RegionIgnored { name: "sky".to_owned() }));
+    assert_eq!(apply(&[rows(1, 9), rows(0, 1)]), Err(AreaError::AllIgnored));
+}

@@ -97,7 +97,7 @@ impl FromStr for Camera {
             pose => Pose::parse(pose).map(Self::Fixed).ok_or_else(|| {
                 ParseError(
                     "follow, wide, ground or [LANDBLOCK:]X,Y,Z,HEADING,PITCH[,FOV], such as \
-                     0xA9B4FFFF:96,40,60,0,-10, with pitch from -90 to 90 and FOV from 1 to 150"
+                     0xA9B4:96,40,60,0,-10, with pitch from -90 to 90 and FOV from 1 to 150"
                         .into(),
                 )
             }),

@@ -1,15 +1,19 @@
-//! The adapter, and the few ways in which the renderer puts data on it.
+//! The device, and the few ways in which the renderer puts data on it.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, mpsc};
+use std::time::Duration;
 
-use wgpu::util::DeviceExt;
-
+use super::adapter;
 use super::layout::Bindings;
 use crate::assets::Image;
 use crate::{Backend, Error};
 
+/// How often a wait asks whether the device has finished.
+const POLL_INTERVAL: Duration = Duration::from_micros(500);
+const POLLS_PER_PROBE: u64 = 200;
+
 pub(crate) struct Gpu {
-    pub(super) device: wgpu::Device,
+    pub(crate) device: wgpu::Device,
     pub(super) queue: wgpu::Queue,
     pub(super) bindings: Bindings,
     pub(crate) name: String,
@@ -20,17 +24,8 @@ pub(crate) struct Gpu {
 impl Gpu {
     pub(crate) fn open(backend: Backend) -> Result<Self, Error> {
         let _span = tracing::info_span!("open_adapter").entered();
-        let choices: &[wgpu::Backends] = match backend {
-            Backend::Auto => &[wgpu::Backends::PRIMARY, wgpu::Backends::GL],
-            Backend::Vulkan => &[wgpu::Backends::VULKAN],
-            Backend::Gl => &[wgpu::Backends::GL],
-            Backend::Dx12 => &[wgpu::Backends::DX12],
-            Backend::Metal => &[wgpu::Backends::METAL],
-        };
-        let adapter =
-            choices.iter().copied().find_map(find_adapter).ok_or(Error::NoAdapter { backend })?;
-        let info = adapter.get_info();
-        let name = format!("{} ({}, {})", info.name, info.backend, info.driver_info);
+        let adapter = adapter::find(backend)?;
+        let name = adapter::name(&adapter);
         let request = adapter.request_device(&wgpu::DeviceDescriptor {
             required_limits: adapter.limits(),
             memory_hints: wgpu::MemoryHints::MemoryUsage,
@@ -43,6 +38,10 @@ impl Gpu {
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
             reported.get_or_init(|| error.to_string());
         }));
+        let reported = Arc::clone(&failure);
+        device.set_device_lost_callback(move |_, message| {
+            reported.get_or_init(|| lost(&message));
+        });
         Ok(Self { bindings: Bindings::new(&device), device, queue, name, failure })
     }
 
@@ -59,17 +58,48 @@ impl Gpu {
         Error::Adapter { adapter: self.name.clone(), cause: cause.to_string() }
     }
 
+    /// A buffer that holds `items`. `create_buffer_init` would panic on a lost device.
     pub(super) fn buffer(
         &self,
         usage: wgpu::BufferUsages,
         items: &[impl bytemuck::Pod],
     ) -> wgpu::Buffer {
-        let contents = bytemuck::cast_slice(items);
-        self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+        let contents: &[u8] = bytemuck::cast_slice(items);
+        let buffer = self.device.create_buffer(&wgpu::BufferDescriptor {
             label: None,
-            contents,
+            size: (contents.len() as u64).next_multiple_of(wgpu::COPY_BUFFER_ALIGNMENT),
             usage,
-        })
+            mapped_at_creation: !contents.is_empty(),
+        });
+        if !contents.is_empty() {
+            match buffer.get_mapped_range_mut(..) {
+                Ok(mut mapped) => mapped.slice(..contents.len()).copy_from_slice(contents),
+                Err(cause) => _ = self.failure.get_or_init(|| lost(&cause.to_string())),
+            }
+            buffer.unmap();
+        }
+        buffer
+    }
+
+    /// Waits for the submitted work, then maps a buffer for reading. `Device::poll` panics if the
+    /// device is lost meanwhile, so empty submissions do the polling.
+    pub(super) fn map(&self, buffer: &wgpu::Buffer) -> Result<(), Error> {
+        let (sender, receiver) = mpsc::channel();
+        buffer.map_async(wgpu::MapMode::Read, .., move |mapped| _ = sender.send(mapped));
+        let mut polls = 0;
+        loop {
+            self.queue.submit([]);
+            self.check()?;
+            if let Ok(mapped) = receiver.try_recv() {
+                return mapped.map_err(|cause| self.failed(lost(&cause.to_string())));
+            }
+            std::thread::sleep(POLL_INTERVAL);
+            polls += 1;
+            if polls % POLLS_PER_PROBE == 0 {
+                // A destroyed device reports nothing until it is asked for a buffer.
+                self.buffer(wgpu::BufferUsages::MAP_WRITE, &[0u32]);
+            }
+        }
     }
 
     /// An empty colour texture with a full set of mipmaps; an array if `layers` is given.
@@ -144,16 +174,6 @@ pub(crate) fn texture_bytes(view: &wgpu::TextureView) -> u64 {
     texels.sum::<u64>() * u64::from(texture.sample_count()) * 4
 }
 
-fn find_adapter(backends: wgpu::Backends) -> Option<wgpu::Adapter> {
-    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
-        backends,
-        // The same in debug and release builds, so that both compile the same shaders.
-        flags: wgpu::InstanceFlags::empty(),
-        ..wgpu::InstanceDescriptor::new_without_display_handle()
-    });
-    let request = instance.request_adapter(&wgpu::RequestAdapterOptions {
-        power_preference: wgpu::PowerPreference::HighPerformance,
-        ..Default::default()
-    });
-    pollster::block_on(request).ok()
+fn lost(detail: &str) -> String {
+    format!("the device was lost ({detail}). Try again, or choose another with --adapter")
 }

@@ -1,7 +1,5 @@
 //! The textures that a pass draws into, and the way back to main memory.
 
-use std::sync::mpsc;
-
 use super::pipelines::Pass;
 use super::{Gpu, texture_bytes};
 use crate::{Error, Size};
@@ -110,10 +108,7 @@ impl Target {
         gpu.queue.submit([encoder.finish()]);
         gpu.check()?;
 
-        let (sender, receiver) = mpsc::channel();
-        read_back.map_async(wgpu::MapMode::Read, .., move |mapped| _ = sender.send(mapped));
-        gpu.device.poll(wgpu::PollType::wait_indefinitely()).map_err(|cause| gpu.failed(cause))?;
-        receiver.recv().map_err(|cause| gpu.failed(cause))?.map_err(|cause| gpu.failed(cause))?;
+        gpu.map(read_back)?;
         let rows = read_back.get_mapped_range(..).map_err(|cause| gpu.failed(cause))?;
         let mut pixels = Vec::with_capacity(self.size.area() * 4);
         for row in rows.chunks_exact(stride as usize) {
