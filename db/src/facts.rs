@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::Attempt;
 use crate::file::{self, from_json, to_json};
-use crate::{ErrorKind, Micros, Run, RunSource, UnixMicros};
+use crate::{ErrorKind, Losses, Micros, Run, RunSource, UnixMicros};
 
 /// Where a session's datagrams came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,6 +76,9 @@ pub struct Outcome {
     pub not_stored: u64,
     /// Warnings for the user, such as a torn capture.
     pub problems: Vec<String>,
+    /// `None` if the program that recorded it did not count them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub losses: Option<Losses>,
 }
 
 impl Outcome {

@@ -9,6 +9,7 @@ mod compact;
 mod error;
 mod facts;
 mod file;
+mod losses;
 mod network;
 mod pack;
 mod picture;
@@ -24,6 +25,7 @@ pub use compact::{compact, set_outcome};
 pub use error::{Error, ErrorKind, Result};
 pub use facts::{BySender, Checksums, Facts, NewSession, Outcome, Source, Totals};
 pub use file::{FORMAT_VERSION, ensure_can_record, ensure_not_recording, remove_side_files};
+pub use losses::{Gap, Losses};
 pub use picture::{PictureWriter, StoredPicture};
 pub use run::{
     ContentFile, Event, FrameValues, HookSpan, NewRun, RecordUse, Run, RunId, RunOutcome, RunSource,

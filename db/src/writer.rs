@@ -1,6 +1,7 @@
 //! Recording a new session.
 
 use std::net::SocketAddr;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use rusqlite::{Connection, params};
@@ -19,6 +20,7 @@ pub struct SessionWriter {
     path: PathBuf,
     db: Connection,
     live: bool,
+    window: Option<Range<u64>>,
     latest: Micros,
     datagrams: Pending<Datagrams>,
     syncs: Pending<ClockSyncs>,
@@ -50,7 +52,13 @@ impl SessionWriter {
             Ok(db)
         })?;
         let (datagrams, syncs) = (Pending::new(Packing::FAST), Pending::new(Packing::FAST));
-        Ok(Self { path: path.to_owned(), db, live, latest: Micros(0), datagrams, syncs })
+        let window = new.window.clone();
+        Ok(Self { path: path.to_owned(), db, live, window, latest: Micros(0), datagrams, syncs })
+    }
+
+    /// As given in [`NewSession::window`].
+    pub fn window(&self) -> Option<&Range<u64>> {
+        self.window.as_ref()
     }
 
     /// For a file that was created before its first datagram arrived.

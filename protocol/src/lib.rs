@@ -17,7 +17,7 @@ mod reassembly;
 mod recent;
 
 pub use codec::MessageError;
-pub use decoder::{Checksum, Decoded, Decoder, Problem, Route, SenderTotals, Totals};
+pub use decoder::{Checksum, Decoded, Decoder, Gap, Problem, Route, SenderTotals, Totals};
 pub use ids::{CellId, DataId, Guid, LandblockId, ParseIdError, Sender, Stamp};
 pub use message::*;
 pub use opcode::{MessageKind, Opcode};

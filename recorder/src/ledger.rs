@@ -4,6 +4,7 @@ use acreplay_db as db;
 use acreplay_db::{ClockSync, Micros, Outcome, SessionWriter};
 use acreplay_protocol::{Decoder, Route, Sender, Totals};
 
+use crate::loss::{decoder_for, losses_of};
 use crate::recorder::stored_totals;
 
 pub(crate) struct Ledger {
@@ -15,7 +16,7 @@ pub(crate) struct Ledger {
 
 impl Ledger {
     pub(crate) fn new(writer: SessionWriter) -> Self {
-        Self { writer, decoder: Decoder::new(), not_stored: 0 }
+        Self { decoder: decoder_for(writer.window()), writer, not_stored: 0 }
     }
 
     pub(crate) fn store(&mut self, time: Micros, route: Route, bytes: &[u8]) -> db::Result<()> {
@@ -25,7 +26,7 @@ impl Ledger {
         };
         let stored = self.writer.datagram(time, sender, route.client, route.server, bytes);
         let datagram = stored.inspect_err(|_| self.not_stored += 1)?;
-        if let Some(server_time) = self.decoder.decode(route, bytes).time_sync {
+        if let Some(server_time) = self.decoder.decode_at(time.0, route, bytes).time_sync {
             self.writer.clock_sync(&ClockSync { datagram, time, sender, server_time })?;
         }
         Ok(())
@@ -39,6 +40,7 @@ impl Ledger {
         let totals = self.totals().clone();
         let mut outcome = Outcome::new(stored_totals(&totals));
         outcome.not_stored = self.not_stored;
+        outcome.losses = Some(losses_of(&self.decoder));
         outcome.problems = warnings.to_vec();
         self.writer.finish(&outcome)?;
         Ok(totals)

@@ -8,6 +8,7 @@
 
 mod import;
 mod ledger;
+mod loss;
 mod observe;
 mod proxy;
 mod recorder;
@@ -17,6 +18,7 @@ mod udp;
 pub use import::{
     ClientAddress, ClientSeen, Contents, ImportError, ImportOptions, ImportReport, import,
 };
+pub use loss::{decoder_for, losses_of};
 pub use observe::{Alignment, LogError, LogKind, Logs, Observer, ProbeListener, cdb_script};
 pub use proxy::{Proxy, ProxyError, ProxyStatus, Recorded, Recording};
 pub use recorder::{Recorder, recount, route_of};

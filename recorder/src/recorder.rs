@@ -2,9 +2,10 @@
 
 use acreplay_db as db;
 use acreplay_db::{BySender, Checksums, Micros, Outcome, SessionWriter};
-use acreplay_protocol::{Decoder, Route, Sender, SenderTotals, Totals};
+use acreplay_protocol::{Route, Sender, SenderTotals, Totals};
 
 use crate::ledger::Ledger;
+use crate::loss::{decoder_for, losses_of};
 use crate::redact::{Redacted, Redactor};
 
 /// Redacts datagrams, and stores them in the order given with their clock syncs and totals.
@@ -78,7 +79,7 @@ impl Recorder {
     }
 }
 
-/// What a [`Decoder`] needs to know of a stored datagram.
+/// What a [`Decoder`](acreplay_protocol::Decoder) needs to know of a stored datagram.
 pub fn route_of(datagram: &db::Datagram) -> Route {
     let sender = match datagram.sender {
         db::Sender::Client => Sender::Client,
@@ -91,12 +92,13 @@ pub fn route_of(datagram: &db::Datagram) -> Route {
 /// store, and what it warned of, stay unknown.
 pub fn recount(session: &db::Session) -> db::Result<Outcome> {
     let _span = tracing::info_span!("recount traffic").entered();
-    let mut decoder = Decoder::new();
+    let mut decoder = decoder_for(session.facts()?.window.as_ref());
     for datagram in session.datagrams() {
         let datagram = datagram?;
-        decoder.decode(route_of(&datagram), &datagram.bytes);
+        decoder.decode_at(datagram.time.0, route_of(&datagram), &datagram.bytes);
     }
     let mut outcome = Outcome::new(stored_totals(decoder.totals()));
+    outcome.losses = Some(losses_of(&decoder));
     let cut_short = "the recording was cut short, and any datagrams that it lost were not counted";
     outcome.problems.push(cut_short.to_owned());
     outcome.problems.extend(traffic_warnings(decoder.totals()));

@@ -8,6 +8,7 @@ mod choices;
 mod dispatch;
 mod error;
 pub mod index;
+pub mod loss;
 mod moment;
 mod pack;
 mod replay;

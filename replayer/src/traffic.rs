@@ -1,8 +1,10 @@
 //! A session's datagrams, decoded one at a time.
 
-use acreplay_db::{Datagram, Items, Micros, Session};
+use std::ops::Range;
+
+use acreplay_db::{Datagram, Items, Losses, Micros, Session};
 use acreplay_protocol::{Checksum, Decoder, Message, MessageError, RawMessage, Sender};
-use acreplay_recorder::route_of;
+use acreplay_recorder::{decoder_for, losses_of, route_of};
 use acreplay_sim::{FrameNumber, Input, Payload};
 
 use crate::Result;
@@ -53,7 +55,17 @@ pub struct Traffic {
 
 impl Traffic {
     pub fn new(session: &Session) -> Self {
-        Self { datagrams: session.datagrams(), decoder: Decoder::new() }
+        Self::with_window(session, None)
+    }
+
+    /// Counts lost packets only from the start of a trim's `window`.
+    pub(crate) fn with_window(session: &Session, window: Option<&Range<u64>>) -> Self {
+        Self { datagrams: session.datagrams(), decoder: decoder_for(window) }
+    }
+
+    /// Among the datagrams read so far.
+    pub(crate) fn losses(&self) -> Losses {
+        losses_of(&self.decoder)
     }
 }
 
@@ -66,7 +78,7 @@ impl Iterator for Traffic {
             Err(error) => return Some(Err(error.into())),
         };
         let route = route_of(&datagram);
-        let decoded = self.decoder.decode(route, &datagram.bytes);
+        let decoded = self.decoder.decode_at(datagram.time.0, route, &datagram.bytes);
         let owned =
             |raw: RawMessage<'_>| WholeMessage { queue: raw.queue, bytes: raw.bytes.into() };
         Some(Ok(Arrival {

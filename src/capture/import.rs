@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use acreplay_db::Totals;
+use acreplay_db::{BySender, Totals};
 use acreplay_protocol::{MessageKind, Opcode, Sender};
 use acreplay_recorder::{
     ClientAddress, ClientSeen, Contents, ImportError, ImportOptions, ImportReport, import,
@@ -11,7 +11,7 @@ use acreplay_recorder::{
 use anyhow::{Result, anyhow};
 use serde::Serialize;
 
-use super::write_totals;
+use super::{report_losses, write_totals};
 use crate::output::{Output, ensure_not_input};
 use crate::{Verdict, print, progress};
 
@@ -19,7 +19,7 @@ use crate::{Verdict, print, progress};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  acreplay import evening.pcapng -o evening.acr")]
 pub(crate) struct Args {
-    /// pcap or pcapng files, gzipped or not, in any order
+    /// pcap or pcapng files, plain or packed with gzip, zstd, xz or lz4, in any order
     #[arg(required = true, value_name = "CAPTURE")]
     captures: Vec<PathBuf>,
     /// The session to write
@@ -47,12 +47,13 @@ impl Args {
         let output = Output::new(&self.output, self.force)?;
         let report = self.import_to(output.draft())?;
         report.warnings.iter().for_each(print::warning);
+        let lost = report_losses(output.draft())?;
         if !self.no_run {
             crate::replay::store_run(output.draft(), &self.replay.choices())?;
         }
         output.commit_session()?;
 
-        let summary = Summary::new(&self.output, &report);
+        let summary = Summary::new(&self.output, &report, lost);
         if self.json { print::json(&summary) } else { print::text(&summary) }?;
         Ok(Verdict::Fine)
     }
@@ -79,7 +80,10 @@ struct Summary<'a> {
     duration_s: f64,
     #[serde(flatten)]
     totals: Totals,
+    lost_packets: BySender,
     captured_twice: u64,
+    #[serde(skip)]
+    other_traffic: u64,
     files: Vec<FileSummary<'a>>,
     clients: &'a [ClientSeen],
     message_kinds: Vec<KindSummary>,
@@ -117,7 +121,7 @@ impl KindSummary {
 }
 
 impl<'a> Summary<'a> {
-    fn new(session: &Path, report: &'a ImportReport) -> Self {
+    fn new(session: &Path, report: &'a ImportReport, lost_packets: BySender) -> Self {
         let files = report.files.iter();
         let kinds = [Sender::Client, Sender::Server].into_iter().flat_map(|sender| {
             let kinds = report.totals.of(sender).kinds.iter();
@@ -127,6 +131,8 @@ impl<'a> Summary<'a> {
             session: session.display().to_string(),
             duration_s: report.duration.seconds(),
             totals: report.stored_totals(),
+            lost_packets,
+            other_traffic: report.other_traffic(),
             captured_twice: report.captured_twice,
             files: files
                 .map(|(path, contents)| FileSummary { path: path.display().to_string(), contents })
@@ -140,11 +146,8 @@ impl<'a> Summary<'a> {
 
 impl fmt::Display for Summary<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write_totals(f, &self.session, self.duration_s, self.totals)?;
-        let datagrams = self.totals.datagrams;
-        let packets: u64 = self.files.iter().map(|file| file.contents.packets).sum();
-        let twice = self.captured_twice;
-        let other = packets - twice - datagrams.client - datagrams.server;
+        write_totals(f, &self.session, self.duration_s, self.totals, self.lost_packets)?;
+        let (other, twice) = (self.other_traffic, self.captured_twice);
         if other + twice > 0 {
             writeln!(f, "  left out     {other} of other traffic, {twice} captured twice")?;
         }

@@ -9,14 +9,14 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 use std::{fmt, fs, io, thread};
 
-use acreplay_db::{Session, Totals};
+use acreplay_db::{BySender, Session, Totals};
 use acreplay_harness::{Client, Observed};
 use acreplay_recorder::{Proxy, ProxyStatus, Recorded};
 use anyhow::{Context, Result, anyhow};
 use serde::Serialize;
 
 use self::status::StatusLine;
-use super::{address, client, write_totals};
+use super::{address, client, report_losses, write_totals};
 use crate::output::Output;
 use crate::replay::{self, Flags};
 use crate::{Verdict, interrupt, print};
@@ -156,6 +156,7 @@ impl Args {
             session: self.output.display().to_string(),
             duration_s: facts?.duration.seconds(),
             totals: status.totals,
+            lost_packets: report_losses(&self.output)?,
             not_stored: status.not_stored,
             client_exit_code: observed.exit.and_then(|exit| exit.code()),
             runs: Vec::new(),
@@ -170,6 +171,7 @@ struct Summary {
     duration_s: f64,
     #[serde(flatten)]
     totals: Totals,
+    lost_packets: BySender,
     not_stored: u64,
     /// Of a client that ended by itself.
     client_exit_code: Option<i32>,
@@ -179,7 +181,7 @@ struct Summary {
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write_totals(f, &self.session, self.duration_s, self.totals)?;
+        write_totals(f, &self.session, self.duration_s, self.totals, self.lost_packets)?;
         let runs = if self.runs.is_empty() { "none".to_owned() } else { self.runs.join(", ") };
         writeln!(f, "  runs         {runs}")
     }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use acreplay_protocol::Guid;
 use acreplay_replayer::why::{self, Explanation, Named};
-use acreplay_replayer::{Moment, Replay};
+use acreplay_replayer::{Moment, Replay, loss};
 use acreplay_sim::{Event, EventId, FrameNumber, Simulation};
 use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
@@ -86,6 +86,8 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     let frame = args.at.as_ref().map(|moment| replayer.frame_at(moment)).transpose()?;
     let (frame, path) = (frame.unwrap_or_default(), args.session.display());
     let (mut past, mut pixel) = (Past { replay: replayer.start(), events: Vec::new() }, None);
+    // Damage later in the session must not stop an answer about an earlier frame.
+    let losses = loss::losses(replayer.session()).unwrap_or_default();
     let mut explanation = if let Some(point) = args.pixel {
         let simulation = past.at(frame)?;
         let seen = pixel.insert(args.viewer.look(&replayer, &simulation, point)?);
@@ -93,7 +95,9 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         explanation.summary = format!("{seen} shows {}", explanation.summary);
         explanation
     } else if let Some(object) = &args.object {
-        explain_object(&mut past, frame, object.trim()).with_context(|| path.to_string())?
+        explain_object(&mut past, frame, object.trim())
+            .inspect_err(|_| loss::warning(&losses).iter().for_each(print::warning))
+            .with_context(|| path.to_string())?
     } else {
         let id = args.event.unwrap_or_default();
         past.run_until(|past| id > 0 && past.events.len() as u64 >= id)?;
@@ -101,6 +105,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
             format!("{path} has no event {id}; its replay has {}, from 1", past.events.len())
         })?
     };
+    explanation.note_losses(&losses);
     explanation.find_packet(replayer.session(), &past.events[..])?;
     let origin = replayer.content_origin();
     let report =

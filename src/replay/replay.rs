@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use acreplay_replayer::{Baseline, Replayer, RunOptions, StoredRun};
+use acreplay_replayer::{Baseline, Replayer, RunOptions, StoredRun, loss};
 use anyhow::Result;
 
 use super::report::Text;
@@ -30,6 +30,9 @@ pub(crate) struct Args {
 
 pub(super) fn run(args: &Args) -> Result<Verdict> {
     let replayer = args.replay.open(&args.session)?;
+    let outcome = replayer.session().facts()?.outcome;
+    outcome.iter().flat_map(|outcome| &outcome.problems).for_each(print::warning);
+    loss::warning(&loss::losses(replayer.session())?).iter().for_each(print::warning);
     replay_and_report(&replayer, args.save.then(|| args.name.clone()), args.json)
 }
 

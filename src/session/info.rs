@@ -3,13 +3,17 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use acreplay_db::{BySender, Checksums, Run, Session};
+use acreplay_db::{BySender, Checksums, Losses, Run, Session};
+use acreplay_replayer::loss::{self, Lost};
 use anyhow::Result;
 use indicatif::HumanBytes;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
 use crate::{Verdict, print};
+
+/// For each sender. JSON has them all.
+const GAPS_LISTED: usize = 5;
 
 /// Summarise a session and list its runs
 #[derive(clap::Args)]
@@ -28,6 +32,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
 
 pub(super) fn show(path: &Path, json: bool) -> Result<Verdict> {
     let report = Report::of(&Session::open(path)?)?;
+    report.gaps.as_ref().and_then(loss::warning).iter().for_each(print::warning);
     if json { print::json(&report) } else { print::text(&report) }?;
     Ok(Verdict::Fine)
 }
@@ -41,6 +46,8 @@ struct Report {
     messages: Option<BySender>,
     clock_syncs: Option<BySender>,
     checksums: Option<Checksums>,
+    lost_packets: Option<BySender>,
+    gaps: Option<Losses>,
     frames: u64,
     window: Option<std::ops::Range<u64>>,
     source: &'static str,
@@ -61,6 +68,7 @@ struct RunReport {
     source: &'static str,
     client: String,
     build: String,
+    model_version: Option<u32>,
     content: String,
     settings: Map<String, Value>,
     frames: Option<u64>,
@@ -74,6 +82,8 @@ impl Report {
         let facts = session.facts()?;
         let totals = facts.outcome.as_ref().map(|outcome| outcome.totals);
         let runs = session.runs()?.into_iter();
+        // Unknown if the datagrams are damaged, which `verify` reports.
+        let gaps = loss::losses(session).ok();
         Ok(Self {
             format_version: facts.format_version,
             duration_s: facts.duration.seconds(),
@@ -81,6 +91,8 @@ impl Report {
             messages: totals.map(|totals| totals.messages),
             clock_syncs: totals.map(|totals| totals.clock_syncs),
             checksums: totals.map(|totals| totals.checksums),
+            lost_packets: gaps.as_ref().map(Losses::packets),
+            gaps,
             frames: facts.frames(),
             window: facts.window,
             source: facts.source.name(),
@@ -100,13 +112,14 @@ impl Report {
 impl RunReport {
     fn of(session: &Session, run: Run) -> Result<Self> {
         let pictures = session.pictures(run.id)?.len();
+        let (source, model_version) = (run.source.name(), run.model_version());
         let Run { name, client, build, content, settings, frames, digest, events, .. } = run;
-        let source = run.source.name();
         Ok(Self {
             name,
             source,
             client,
             build,
+            model_version,
             content,
             settings,
             frames,
@@ -150,6 +163,15 @@ impl fmt::Display for Report {
             format!("{good} good, {bad} bad, {unverifiable} unverifiable")
         });
         line("checksums", or_unknown(checksums))?;
+        line("lost packets", or_unknown(by_sender(self.lost_packets)))?;
+        let senders =
+            self.gaps.iter().flat_map(|it| [("client", &it.client), ("server", &it.server)]);
+        for (sender, gaps) in senders {
+            let (first, rest) = gaps.split_at(gaps.len().min(GAPS_LISTED));
+            for lost in first.iter().map(Lost::in_gap).chain(Lost::in_gaps(rest)) {
+                line("", format!("{sender}: {lost}"))?;
+            }
+        }
         if self.packed_records > 0 {
             line("packed", format!("{} content records", self.packed_records))?;
         }
@@ -162,7 +184,9 @@ impl fmt::Display for Report {
         for run in &self.runs {
             let RunReport { name, source, client, build, content, events, .. } = run;
             let (frames, digest) = (or_unknown(run.frames), or_unknown(run.digest.as_ref()));
-            line("run", format!("{name}: {source}, {client} {build}, {content} content"))?;
+            let model = run.model_version.map(|it| format!(", model version {it}"));
+            let model = model.unwrap_or_default();
+            line("run", format!("{name}: {source}, {client} {build}, {content} content{model}"))?;
             line("", format!("{frames} frames, {events} events, digest {digest}"))?;
             if run.pictures > 0 {
                 line("", format!("saved pictures: {}", run.pictures))?;

@@ -3,6 +3,7 @@
 use std::net::SocketAddr;
 
 use super::Route;
+use super::gaps::Sequences;
 use crate::keys::KeyWindow;
 use crate::reassembly::Reassembly;
 use crate::{ConnectRequest, Recent, Sender};
@@ -16,6 +17,7 @@ pub(super) struct Stream {
     /// Known only when the handshake was captured.
     pub(super) keys: Option<Box<KeyWindow>>,
     pub(super) packets: Recent,
+    pub(super) sequences: Sequences,
     pub(super) reassembly: Reassembly,
 }
 
@@ -48,12 +50,22 @@ pub(super) struct Connections {
 
 impl Connections {
     pub(super) fn note_login(&mut self, route: &Route) {
-        let carriers = self.open.iter_mut().filter(|open| open.carries(route));
-        carriers.for_each(|open| open.logging_in = true);
+        for open in self.open.iter_mut().filter(|open| open.carries(route)) {
+            open.logging_in = true;
+            // The numbers start again, even if the server's answer is not captured.
+            open.from_client.sequences = Sequences::default();
+            open.from_server.sequences = Sequences::default();
+        }
     }
 
-    /// Starts afresh, unless the server is only repeating an unanswered request.
-    pub(super) fn connect(&mut self, route: &Route, request: &ConnectRequest) {
+    /// Starts afresh, unless the server is only repeating an unanswered request. Both directions
+    /// start with `sequences`.
+    pub(super) fn connect(
+        &mut self,
+        route: &Route,
+        request: &ConnectRequest,
+        sequences: Sequences,
+    ) {
         let cookie = Some(request.cookie);
         let repeats = |open: &Connection| open.cookie == cookie && !open.logging_in;
         if self.open.iter().any(|open| open.carries(route) && repeats(open)) {
@@ -65,6 +77,8 @@ impl Connections {
         connection.cookie = cookie;
         connection.from_client.keys = Some(Box::new(KeyWindow::new(request.client_seed)));
         connection.from_server.keys = Some(Box::new(KeyWindow::new(request.server_seed)));
+        connection.from_client.sequences = sequences.clone();
+        connection.from_server.sequences = sequences;
     }
 
     pub(super) fn stream(&mut self, route: &Route) -> &mut Stream {

@@ -1,11 +1,14 @@
 //! Datagrams of any number of connections in, whole messages out.
 
 mod connections;
+mod gaps;
 mod totals;
 
 use std::net::SocketAddr;
 
 use connections::{Connections, Stream};
+pub use gaps::Gap;
+use gaps::{GapList, Sequences};
 pub use totals::{SenderTotals, Totals};
 
 use crate::reassembly::Arrival;
@@ -72,6 +75,9 @@ pub struct Decoded<'a> {
 pub struct Decoder {
     connections: Connections,
     totals: Totals,
+    /// The client's, then the server's.
+    gaps: [GapList; 2],
+    counts_losses_from: u64,
 }
 
 impl Decoder {
@@ -79,10 +85,22 @@ impl Decoder {
         Self::default()
     }
 
+    /// Looks for lost packets only among those given to [`Decoder::decode_at`] from `time` on.
+    #[doc(hidden)]
+    pub fn counting_losses_from(time: u64) -> Self {
+        Self { counts_losses_from: time, ..Self::default() }
+    }
+
     pub fn decode<'a>(&mut self, route: Route, datagram: &'a [u8]) -> Decoded<'a> {
+        self.decode_at(0, route, datagram)
+    }
+
+    /// Decodes a datagram that came at `time`, in microseconds, so that gaps can be dated.
+    #[doc(hidden)]
+    pub fn decode_at<'a>(&mut self, time: u64, route: Route, datagram: &'a [u8]) -> Decoded<'a> {
         let mut decoded = Decoded::default();
         match Packet::parse(datagram) {
-            Ok(packet) => self.take_packet(route, &packet, &mut decoded),
+            Ok(packet) => self.take_packet(time, route, &packet, &mut decoded),
             Err(error) => decoded.problems.push(Problem::Malformed(error)),
         }
         self.totals.of_mut(route.sender).count(datagram.len(), &decoded);
@@ -93,13 +111,27 @@ impl Decoder {
         &self.totals
     }
 
-    fn take_packet<'a>(&mut self, route: Route, packet: &Packet<'a>, decoded: &mut Decoded<'a>) {
+    /// The packets lost so far, earliest first.
+    #[doc(hidden)]
+    pub fn gaps(&self, sender: Sender) -> impl Iterator<Item = Gap> {
+        self.gaps[usize::from(sender == Sender::Server)].iter()
+    }
+
+    fn take_packet<'a>(
+        &mut self,
+        time: u64,
+        route: Route,
+        packet: &Packet<'a>,
+        decoded: &mut Decoded<'a>,
+    ) {
         let (sequence, flags) = (packet.header().sequence, packet.header().flags);
+        let counts_losses = time >= self.counts_losses_from;
         if flags.has(Flags::LOGIN_REQUEST | Flags::WORLD_LOGIN_REQUEST) {
             self.connections.note_login(&route);
         }
         if let Some(request) = packet.connect_request().filter(|_| route.sender == Sender::Server) {
-            self.connections.connect(&route, &request);
+            let sequences = counts_losses.then(|| Sequences::after_handshake(time));
+            self.connections.connect(&route, &request, sequences.unwrap_or_default());
             decoded.connect_time = decoded.finite(request.server_time);
         }
         let stream = self.connections.stream(&route);
@@ -108,6 +140,11 @@ impl Decoder {
         decoded.checksum = verify(stream, packet);
         if decoded.checksum == Checksum::Bad {
             decoded.problems.push(Problem::BadChecksum { sequence });
+        }
+        if counts_losses {
+            let change = stream.sequences.add(packet.header(), decoded.checksum, time);
+            let lost = &mut self.totals.of_mut(route.sender).lost_packets;
+            self.gaps[usize::from(route.sender == Sender::Server)].apply(change, time, lost);
         }
         // Bare acks and requests repeat their sender's latest sequence, and handshakes use 0.
         let owns_sequence = sequence != 0 && flags.has(Flags::KEYED | Flags::FRAGMENTS);

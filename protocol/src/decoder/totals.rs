@@ -48,6 +48,8 @@ pub struct SenderTotals {
     pub messages: u64,
     /// Given up, or still waiting for a fragment.
     pub incomplete_messages: u64,
+    /// Sequence numbers that were skipped, and that no later packet has filled so far.
+    pub lost_packets: u64,
     pub problems: u64,
     /// Messages by kind, for the first 2,048 kinds met.
     pub kinds: BTreeMap<MessageKind, u64>,

@@ -55,6 +55,16 @@ impl<'a> Clients<'a> {
         Self { wanted, seen: BTreeMap::new(), host: None, sockets: Vec::new(), several: false }
     }
 
+    fn is_named(&self, ip: IpAddr, port: Option<u16>) -> bool {
+        self.wanted.contains(&ClientAddress { ip, port })
+    }
+
+    /// Whether the options allow this client.
+    pub(super) fn wants(&self, client: SocketAddr) -> bool {
+        let ports = [Some(client.port()), None];
+        self.wanted.is_empty() || ports.into_iter().any(|port| self.is_named(client.ip(), port))
+    }
+
     /// Notes a datagram, and returns whether it is to be imported.
     pub(super) fn admit(&mut self, route: Route, datagram: &[u8]) -> bool {
         let Route { sender, client, server } = route;
@@ -62,14 +72,14 @@ impl<'a> Clients<'a> {
             let first = ClientSeen { address: client, server, datagrams: 0 };
             self.seen.entry(client).or_insert(first).datagrams += 1;
         }
-        let named = |port| self.wanted.contains(&ClientAddress { ip: client.ip(), port });
-        if named(Some(client.port())) {
+        if self.is_named(client.ip(), Some(client.port())) {
             return true;
         }
-        if self.several || !(self.wanted.is_empty() || named(None)) {
+        if self.several || !self.wants(client) {
             return false;
         }
-        self.several = *self.host.get_or_insert(client.ip()) != client.ip() && !named(None);
+        self.several = *self.host.get_or_insert(client.ip()) != client.ip()
+            && !self.is_named(client.ip(), None);
         // After a reconnection the server goes on sending to the old socket, which may also say
         // goodbye. Anything else from it means that two clients are running.
         let goodbye =

@@ -1,24 +1,22 @@
-//! The frames of a pcap, pcapng or holtburger file, gzipped or not, read as a stream.
+//! The frames of a pcap, pcapng or holtburger file, compressed or not, read as a stream.
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, Read};
 use std::net::SocketAddr;
 use std::path::Path;
 
 use acreplay_db::UnixMicros;
-use flate2::bufread::MultiGzDecoder;
 use pcap_parser::traits::PcapNGPacketBlock;
 use pcap_parser::{Block, InterfaceDescriptionBlock, PcapError, PcapHeader, nom};
 
+use super::compression::Unpacked;
 use super::holtburger;
 
 const READ_SIZE: u64 = 128 << 10;
 /// Far above any frame. A record that claims more is damage.
 const LARGEST_RECORD: usize = 16 << 20;
-/// Game traffic packs to a quarter. gzip can reach a thousandth, but only on a bomb.
+/// Game traffic packs to a quarter. Only a bomb comes near this.
 const MOST_EXPANSION: u64 = 500;
 const MOST_INTERFACES: usize = 65_536;
-const GZIP_MAGIC: &[u8] = &[0x1F, 0x8B];
 const PCAPNG_MAGIC: &[u8] = &[0x0A, 0x0D, 0x0D, 0x0A];
 
 pub(super) struct Frame<'a> {
@@ -55,33 +53,8 @@ pub(super) enum OpenError {
     Unrecognised(String),
 }
 
-enum Source {
-    Plain(BufReader<Counted>),
-    Gzip(Box<MultiGzDecoder<BufReader<Counted>>>),
-}
-
-struct Counted {
-    file: File,
-    read: u64,
-}
-
-impl Read for Counted {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.file.read(buffer).inspect(|count| self.read += *count as u64)
-    }
-}
-
-impl Source {
-    fn reader(&mut self) -> &mut dyn Read {
-        match self {
-            Self::Plain(reader) => reader,
-            Self::Gzip(reader) => reader,
-        }
-    }
-}
-
 pub(super) struct Container {
-    source: Source,
+    source: Unpacked,
     format: Format,
     buffer: Vec<u8>,
     /// How much of `buffer` is used up, and how much of the file came before it.
@@ -96,12 +69,7 @@ impl Container {
         if path.is_dir() {
             return Err(OpenError::Unrecognised("it is a folder".into()));
         }
-        let mut file = BufReader::new(Counted { file: File::open(path)?, read: 0 });
-        let source = if file.fill_buf()?.starts_with(GZIP_MAGIC) {
-            Source::Gzip(Box::new(MultiGzDecoder::new(file)))
-        } else {
-            Source::Plain(file)
-        };
+        let source = Unpacked::open(path)?;
         let format = Format::Pcapng { big_endian: false, interfaces: Vec::new() };
         let mut container = Self {
             source,
@@ -132,10 +100,7 @@ impl Container {
 
     /// Of the file as it lies on the disk.
     pub(super) fn bytes_read(&self) -> u64 {
-        match &self.source {
-            Source::Plain(reader) => reader.get_ref().read,
-            Source::Gzip(reader) => reader.get_ref().get_ref().read,
-        }
+        self.source.bytes_read()
     }
 
     /// Reads on until `pick` takes a frame. `None` at the end of the file, or at a tear.
@@ -181,7 +146,7 @@ impl Container {
             self.read_error = Some(io::Error::other(cause));
         }
         if self.read_error.is_none() {
-            let mut limited = self.source.reader().take(READ_SIZE);
+            let mut limited = self.source.by_ref().take(READ_SIZE);
             self.read_error = limited.read_to_end(&mut self.buffer).err();
         }
         self.buffer.len() > had
@@ -205,6 +170,7 @@ fn describe(start: &[u8]) -> String {
         [b'P', b'K', 3, 4, ..] | [b'7', b'z', 0xBC, ..] | [b'R', b'a', b'r', b'!', ..] => {
             "it is an archive; unpack it first".into()
         }
+        [b'B', b'Z', b'h', ..] => "it is packed with bzip2; unpack it first".into(),
         _ if start.starts_with(b"SQLite format 3") => "it may be a session already".into(),
         _ => format!("it starts with \"{}\"", start[..start.len().min(8)].escape_ascii()),
     }

@@ -6,16 +6,14 @@ use std::path::{Path, PathBuf};
 
 use acreplay_db::UnixMicros;
 
+use super::ImportError;
 use super::container::{Container, Tear};
-use super::network::Captured;
-use super::{Contents, ImportError};
+use super::network::{Captured, FrameReader};
 
 pub(super) struct CaptureFile {
     pub(super) path: PathBuf,
-    pub(super) contents: Contents,
+    pub(super) frames: FrameReader,
     container: Container,
-    latest: UnixMicros,
-    next: Option<Captured>,
 }
 
 impl CaptureFile {
@@ -24,23 +22,30 @@ impl CaptureFile {
             path: path.to_owned(),
             cause: error.to_string(),
         })?;
-        let (path, contents) = (path.to_owned(), Contents::default());
-        let mut file = Self { path, contents, container, latest: UnixMicros(0), next: None };
-        file.read_next();
+        let mut file = Self { path: path.to_owned(), frames: FrameReader::default(), container };
+        file.read_on();
         Ok(file)
     }
 
-    fn read_next(&mut self) {
-        self.next = self.container.find(|frame| {
-            self.latest = frame.time.unwrap_or(self.latest);
-            let (from, to, payload) = self.contents.take(&frame)?;
-            Some(Captured { file: 0, time: self.latest, from, to, bytes: payload.to_vec() })
-        });
+    /// Reads up to the next datagram, and returns its time.
+    fn read_on(&mut self) -> Option<UnixMicros> {
+        if self.frames.found.is_empty() {
+            self.container.find(|frame| {
+                self.frames.read(&frame);
+                self.frames.found.front().map(drop)
+            });
+        }
+        self.frames.found.front().map(|next| next.time)
+    }
+
+    /// The times of the first and the last frame read.
+    pub(super) fn span(&self) -> (i64, i64) {
+        (self.frames.first.unwrap_or_default().0, self.frames.latest.0)
     }
 
     pub(super) fn tear(&self) -> Option<String> {
         let Tear { offset, lost_bytes, cause } = self.container.tear.as_ref()?;
-        let packets = self.contents.packets;
+        let packets = self.frames.contents.packets;
         Some(format!(
             "torn at offset {offset}, after {packets} packets ({cause}); {lost_bytes} bytes from \
              there on are lost"
@@ -58,18 +63,17 @@ impl Files {
     pub(super) fn open(paths: &[impl AsRef<Path>]) -> Result<Self, ImportError> {
         let opened = paths.iter().map(|path| CaptureFile::open(path.as_ref()));
         let mut files = opened.collect::<Result<Vec<_>, _>>()?;
-        files.sort_by_key(|file| (file.latest, file.path.clone()));
-        let next = files.iter().enumerate().filter(|(_, file)| file.next.is_some());
-        let next = next.map(|(index, file)| Reverse((file.latest, index))).collect();
+        files.sort_by_key(|file| (file.frames.latest, file.path.clone()));
+        let times = files.iter_mut().map(CaptureFile::read_on).enumerate();
+        let next = times.filter_map(|(index, time)| Some(Reverse((time?, index)))).collect();
         Ok(Self { files, next })
     }
 
     pub(super) fn next(&mut self) -> Option<Captured> {
         let Reverse((_, index)) = self.next.pop()?;
         let file = &mut self.files[index];
-        let captured = Captured { file: index, ..file.next.take()? };
-        file.read_next();
-        self.next.extend(file.next.as_ref().map(|next| Reverse((next.time, index))));
+        let captured = Captured { file: index, ..file.frames.found.pop_front()? };
+        self.next.extend(file.read_on().map(|time| Reverse((time, index))));
         Some(captured)
     }
 

@@ -1,10 +1,15 @@
 //! Capture files to a session, in one pass and in bounded memory.
 
 mod clients;
+mod compression;
 mod container;
+mod duplicates;
 mod files;
+mod fragments;
 mod holtburger;
+mod link;
 mod network;
+mod related;
 mod relay;
 mod report;
 mod sift;
@@ -14,12 +19,14 @@ use std::path::Path;
 
 use self::clients::Clients;
 pub use self::clients::{ClientAddress, ClientSeen};
+use self::duplicates::Duplicates;
 use self::files::Files;
 pub use self::network::Contents;
+use self::related::Relations;
 use self::relay::Relay;
 pub use self::report::{ImportError, ImportReport};
 use self::sift::Sifter;
-use self::timeline::{Timeline, Twins};
+use self::timeline::Timeline;
 use crate::recorder::traffic_warnings;
 
 /// Progress is reported once in this many UDP datagrams.
@@ -43,7 +50,8 @@ pub fn import(
     let _span = tracing::info_span!("import").entered();
     let mut files = Files::open(captures)?;
     let (mut sifter, mut clients) = (Sifter::default(), Clients::new(&options.clients));
-    let (mut twins, mut timeline) = (Twins::default(), Timeline::default());
+    let (mut duplicates, mut timeline) = (Duplicates::default(), Timeline::default());
+    let mut relations = Relations::new(captures.len());
     let (mut read, mut captured_twice) = (0, 0);
     let ledger = std::thread::scope(|scope| {
         let mut relay = None;
@@ -54,11 +62,16 @@ pub fn import(
             }
             files.next()
         }) {
-            files.files[captured.file].contents.game_datagrams += 1;
+            files.files[captured.file].frames.contents.game_datagrams += 1;
+            let (route, is_first) = match clients.wants(route.client) {
+                true => duplicates.check(captured.time, route, &captured.bytes),
+                false => (route, true),
+            };
             if !clients.admit(route, &captured.bytes) {
                 continue;
             }
-            if !twins.is_first(captured.time, route, &captured.bytes) {
+            relations.note(route, &captured);
+            if !is_first {
                 captured_twice += 1;
                 continue;
             }
@@ -77,11 +90,16 @@ pub fn import(
         None if !seen.is_empty() => return Err(ImportError::NoSuchClient(seen)),
         None => return Err(ImportError::NoGameTraffic(files.iter().map(report::held).collect())),
     };
+    let spans: Vec<_> = files.iter().map(|file| file.span()).collect();
+    if let Some((first, second)) = relations.unrelated(&spans) {
+        return Err(ImportError::Unrelated(files[first].path.clone(), files[second].path.clone()));
+    }
     let mut warnings = report::file_warnings(&files, &timeline);
+    warnings.extend(report::one_direction(ledger.totals()));
     warnings.extend(traffic_warnings(ledger.totals()));
     Ok(ImportReport {
         totals: ledger.finish(&warnings)?,
-        files: files.into_iter().map(|file| (file.path, file.contents)).collect(),
+        files: files.into_iter().map(|file| (file.path, file.frames.contents)).collect(),
         clients: seen,
         duration: timeline.now(),
         captured_twice,

@@ -1,13 +1,16 @@
-//! From a captured frame to the UDP datagram in it.
+//! From a captured frame to the UDP datagrams in it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::fmt;
 use std::net::{IpAddr, SocketAddr};
 
 use acreplay_db::UnixMicros;
-use etherparse::{EtherType, LaxNetSlice, LaxSlicedPacket, TransportSlice};
+use acreplay_protocol::{Flags, Header, Packet};
+use etherparse::{LaxNetSlice, LaxSlicedPacket, TransportSlice, UdpSlice};
 
 use super::container::{Frame, Link};
+use super::fragments::{Fragment, Fragments};
+use super::link::{self, Payload};
 
 pub(super) struct Captured {
     /// Which of the files it is from.
@@ -28,6 +31,11 @@ pub struct Contents {
     pub(crate) tcp: u64,
     pub(crate) icmp: u64,
     pub(crate) other: u64,
+    /// Fragments of UDP datagrams, other than the one that completed each.
+    pub(crate) ip_fragments: u64,
+    /// Packets that shared a frame with an earlier one.
+    pub(crate) coalesced: u64,
+    pub(crate) encrypted_wifi: u64,
     /// Packets by link type, for the link types that cannot be read.
     pub(crate) unsupported_link_types: BTreeMap<u16, u64>,
     /// UDP datagrams that the capture's snap length cut short.
@@ -37,46 +45,91 @@ pub struct Contents {
     pub(crate) game_datagrams: u64,
 }
 
-impl Contents {
-    /// Counts a frame, and returns its source, destination and payload if it is UDP.
-    pub(super) fn take<'a>(
-        &mut self,
-        frame: &Frame<'a>,
-    ) -> Option<(SocketAddr, SocketAddr, &'a [u8])> {
-        self.packets += 1;
+/// Reads the frames of one file.
+#[derive(Default)]
+pub(super) struct FrameReader {
+    pub(super) contents: Contents,
+    /// The times of the first and the latest frame.
+    pub(super) first: Option<UnixMicros>,
+    pub(super) latest: UnixMicros,
+    /// The datagrams found and not yet taken.
+    pub(super) found: VecDeque<Captured>,
+    fragments: Fragments,
+}
+
+impl FrameReader {
+    /// Counts a frame, and adds its UDP datagrams to `found`.
+    pub(super) fn read(&mut self, frame: &Frame<'_>) {
+        self.contents.packets += 1;
+        self.latest = frame.time.unwrap_or(self.latest);
+        self.first.get_or_insert(self.latest);
         let link_type = match frame.link {
             Link::Type(link_type) => link_type,
-            Link::Udp { from, to } => {
-                self.udp += 1;
-                return Some((from, to, frame.bytes));
-            }
+            Link::Udp { from, to } => return self.add(from, to, frame.bytes),
         };
-        let Ok(sliced) = slice(link_type, frame.bytes) else {
-            *self.unsupported_link_types.entry(link_type).or_default() += 1;
-            return None;
-        };
-        let (net, transport) = sliced.map_or((None, None), |packet| (packet.net, packet.transport));
-        match (net.and_then(addresses), transport) {
-            (Some((from, to)), Some(TransportSlice::Udp(udp))) => {
-                self.udp += 1;
-                self.cut_short += u64::from(usize::from(udp.length()) > udp.slice().len());
-                self.without_time += u64::from(frame.time.is_none());
-                let from = SocketAddr::new(from, udp.source_port());
-                return Some((from, SocketAddr::new(to, udp.destination_port()), udp.payload()));
+        let udp_before = self.contents.udp;
+        match link::payload(link_type, frame.bytes) {
+            Payload::Packet(packet) => self.read_packet(&packet),
+            Payload::Several(packets) => {
+                self.contents.coalesced += packets.len() as u64 - 1;
+                packets.iter().for_each(|packet| self.read_packet(packet));
             }
-            (_, Some(TransportSlice::Tcp(_))) => self.tcp += 1,
-            (_, Some(TransportSlice::Icmpv4(_) | TransportSlice::Icmpv6(_))) => self.icmp += 1,
-            _ => self.other += 1,
+            Payload::EncryptedWifi => self.contents.encrypted_wifi += 1,
+            Payload::Other => self.contents.other += 1,
+            Payload::UnsupportedLinkType => {
+                *self.contents.unsupported_link_types.entry(link_type).or_default() += 1;
+            }
         }
-        None
+        if frame.time.is_none() {
+            self.contents.without_time += self.contents.udp - udp_before;
+        }
+    }
+
+    fn read_packet(&mut self, packet: &LaxSlicedPacket<'_>) {
+        let hosts = packet.net.as_ref().and_then(addresses);
+        if let Some((hosts, fragment)) = hosts.zip(packet.net.as_ref().and_then(Fragment::of)) {
+            let whole = self.fragments.add(self.latest, hosts, &fragment);
+            return match whole.as_deref().map(UdpSlice::from_slice_lax) {
+                Some(Ok(udp)) => self.read_udp(hosts, &udp),
+                _ => self.contents.ip_fragments += 1,
+            };
+        }
+        match (hosts, &packet.transport) {
+            (Some(hosts), Some(TransportSlice::Udp(udp))) => self.read_udp(hosts, udp),
+            (_, Some(TransportSlice::Tcp(_))) => self.contents.tcp += 1,
+            (_, Some(TransportSlice::Icmpv4(_) | TransportSlice::Icmpv6(_))) => {
+                self.contents.icmp += 1;
+            }
+            _ => self.contents.other += 1,
+        }
+    }
+
+    fn read_udp(&mut self, (from, to): (IpAddr, IpAddr), udp: &UdpSlice<'_>) {
+        self.contents.cut_short += u64::from(usize::from(udp.length()) > udp.slice().len());
+        let from = SocketAddr::new(from, udp.source_port());
+        self.add(from, SocketAddr::new(to, udp.destination_port()), udp.payload());
+    }
+
+    fn add(&mut self, from: SocketAddr, to: SocketAddr, payload: &[u8]) {
+        self.contents.udp += 1;
+        for (number, bytes) in split_coalesced(payload).enumerate() {
+            self.contents.coalesced += u64::from(number > 0);
+            let bytes = bytes.to_vec();
+            self.found.push_back(Captured { file: 0, time: self.latest, from, to, bytes });
+        }
+    }
+}
+
+impl Contents {
+    /// How many packets there are once fragments are joined and coalesced ones are split.
+    pub(super) fn whole_packets(&self) -> u64 {
+        self.packets + self.coalesced - self.ip_fragments
     }
 
     /// Such as `3 of unsupported link type 253 (Linux netlink)`, for each such link type.
     pub(super) fn unsupported(&self) -> impl Iterator<Item = String> {
         self.unsupported_link_types.iter().map(|(link_type, count)| {
             let name = match link_type {
-                9 | 50 | 51 => " (PPP)",
-                105 | 119 | 127 | 163 => " (Wi-Fi in monitor mode)",
                 189 | 220 | 249 => " (USB)",
                 239 => " (netfilter log)",
                 253 => " (Linux netlink)",
@@ -92,8 +145,14 @@ impl Contents {
 impl fmt::Display for Contents {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} packet{}", self.packets, if self.packets == 1 { "" } else { "s" })?;
-        let kinds =
-            [(self.udp, "UDP"), (self.tcp, "TCP"), (self.icmp, "ICMP"), (self.other, "other")];
+        let kinds = [
+            (self.udp, "UDP"),
+            (self.tcp, "TCP"),
+            (self.icmp, "ICMP"),
+            (self.ip_fragments, "IP fragments"),
+            (self.encrypted_wifi, "encrypted Wi-Fi"),
+            (self.other, "other"),
+        ];
         let kinds = kinds.iter().filter(|(count, _)| *count > 0);
         let kinds = kinds.map(|(count, kind)| format!("{count} {kind}"));
         let parts: Vec<_> = kinds.chain(self.unsupported()).collect();
@@ -101,30 +160,28 @@ impl fmt::Display for Contents {
     }
 }
 
-struct UnsupportedLinkType;
-
-/// Slices leniently, because aclog writes an IP length of 0.
-fn slice(link_type: u16, bytes: &[u8]) -> Result<Option<LaxSlicedPacket<'_>>, UnsupportedLinkType> {
-    let ip = |header: usize| LaxSlicedPacket::from_ip(bytes.get(header..)?).ok();
-    let typed = |type_at: usize, header: usize| {
-        let ether_type = u16::from_be_bytes(*bytes.get(type_at..)?.first_chunk()?);
-        Some(LaxSlicedPacket::from_ether_type(EtherType(ether_type), bytes.get(header..)?))
+/// Splits a UDP payload into game packets if it holds several, as it does when the network card
+/// joins or has yet to split them (GRO, GSO). Any other payload is given whole.
+fn split_coalesced(mut rest: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let first_packet = |bytes: &[u8]| {
+        let header = Header::parse(bytes).ok().filter(|header| header.flags != Flags::default())?;
+        let length = Header::SIZE + usize::from(header.size);
+        Packet::parse(bytes.get(..length)?).is_ok().then_some(length)
     };
-    Ok(match link_type {
-        // BSD loopback
-        0 | 108 => ip(4),
-        // Ethernet
-        1 => typed(12, 14),
-        // Raw IP
-        12 | 14 | 101 | 228 | 229 => ip(0),
-        // Linux cooked, versions 1 and 2
-        113 => typed(14, 16),
-        276 => typed(0, 20),
-        _ => return Err(UnsupportedLinkType),
+    let second_at = Header::parse(rest).map(|header| Header::SIZE + usize::from(header.size));
+    let second = second_at.ok().and_then(|at| rest.get(at..));
+    let is_coalesced = second.and_then(first_packet).is_some();
+    let mut is_first = true;
+    std::iter::from_fn(move || {
+        if !std::mem::take(&mut is_first) && rest.is_empty() {
+            return None;
+        }
+        let length = is_coalesced.then(|| first_packet(rest)).flatten();
+        rest.split_off(..length.unwrap_or(rest.len()))
     })
 }
 
-fn addresses(net: LaxNetSlice<'_>) -> Option<(IpAddr, IpAddr)> {
+fn addresses(net: &LaxNetSlice<'_>) -> Option<(IpAddr, IpAddr)> {
     match net {
         LaxNetSlice::Ipv4(ip) => {
             Some((ip.header().source().into(), ip.header().destination().into()))

@@ -1,39 +1,15 @@
 //! From capture times, which may repeat, step back or leap, to a session's steady time.
 
-use std::net::IpAddr;
-
 use acreplay_db::{Micros, UnixMicros};
-use acreplay_protocol::{Recent, Route};
-use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 const SECOND: i64 = 1_000_000;
 /// Frames from several interfaces are written up to this far out of order.
 const LONGEST_REORDERING: i64 = SECOND;
 const LONGEST_GAP: i64 = 24 * 3600 * SECOND;
-/// A datagram in the same slot as its twin, or in the next, was captured twice. The retail client
-/// really does repeat itself after 300 ms.
-const SLOT: i64 = 50_000;
+/// A silence of this length, which rounds to two hours, is kept and reported.
+const LONG_SILENCE: i64 = 90 * 60 * SECOND;
 
-#[derive(Default)]
-pub(super) struct Twins(Recent);
-
-impl Twins {
-    /// Whether this is the first capture of a datagram.
-    pub(super) fn is_first(&mut self, time: UnixMicros, route: Route, bytes: &[u8]) -> bool {
-        let host = match route.server.ip() {
-            IpAddr::V4(ip) => ip.to_bits().into(),
-            IpAddr::V6(ip) => ip.to_bits() as u64,
-        };
-        let ports = u64::from(route.client.port()) << 48 | u64::from(route.server.port()) << 32;
-        let content = xxh3_64_with_seed(bytes, host ^ ports);
-        let in_slot = |step: i64| content.wrapping_add_signed(time.0 / SLOT + step).to_le_bytes();
-        !self.0.contains(&in_slot(-1))
-            && !self.0.contains(&in_slot(1))
-            && self.0.insert(&in_slot(0))
-    }
-}
-
-/// The capture's clock was set, or two unrelated captures meet.
+/// A step in the capture's time: its clock was set, or nothing was captured for long.
 pub(super) struct Jump {
     pub(super) file: usize,
     at: Micros,
@@ -43,6 +19,14 @@ pub(super) struct Jump {
 impl std::fmt::Display for Jump {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let (at, seconds) = (self.at.seconds(), self.micros.unsigned_abs() as f64 / 1e6);
+        if (0..=LONGEST_GAP).contains(&self.micros) {
+            let hours = seconds / 3600.0;
+            return write!(
+                f,
+                "a gap of {hours:.1} hours without game traffic starts {at:.1} s into the \
+                 session, and a replay runs on through it"
+            );
+        }
         let direction = if self.micros < 0 { "backwards" } else { "ahead" };
         if self.micros.abs() > LONGEST_GAP {
             write!(f, "time jumps {direction} by {:.1} days", seconds / 86_400.0)?;
@@ -53,13 +37,28 @@ impl std::fmt::Display for Jump {
     }
 }
 
+/// The first of a kind of jump, and how many there are.
+#[derive(Default)]
+pub(super) struct Jumps {
+    pub(super) first: Option<Jump>,
+    pub(super) count: u64,
+}
+
+impl Jumps {
+    fn add(&mut self, jump: Jump) {
+        self.first.get_or_insert(jump);
+        self.count += 1;
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Timeline {
     /// The latest capture time, and the session time that it stands for.
     latest: Option<UnixMicros>,
     now: Micros,
-    pub(super) first_jump: Option<Jump>,
-    pub(super) jumps: u64,
+    /// The jumps that are taken out, and the long silences that are kept.
+    pub(super) jumps: Jumps,
+    pub(super) silences: Jumps,
 }
 
 impl Timeline {
@@ -67,12 +66,14 @@ impl Timeline {
     pub(super) fn place(&mut self, time: UnixMicros, file: usize) -> Micros {
         let latest = self.latest.get_or_insert(time);
         match time.0 - latest.0 {
-            step @ 0..=LONGEST_GAP => self.now.0 = self.now.0.saturating_add(step as u64),
-            step if (-LONGEST_REORDERING..0).contains(&step) => return self.now,
-            micros => {
-                self.jumps += 1;
-                self.first_jump.get_or_insert(Jump { file, at: self.now, micros });
+            step @ 0..=LONGEST_GAP => {
+                if step >= LONG_SILENCE {
+                    self.silences.add(Jump { file, at: self.now, micros: step });
+                }
+                self.now.0 = self.now.0.saturating_add(step as u64);
             }
+            step if (-LONGEST_REORDERING..0).contains(&step) => return self.now,
+            micros => self.jumps.add(Jump { file, at: self.now, micros }),
         }
         *latest = time;
         self.now

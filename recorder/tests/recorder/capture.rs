@@ -6,6 +6,7 @@ use std::path::Path;
 use acreplay_db::{Datagram, Session};
 use acreplay_protocol::{ConnectRequest, Outbound, Sender};
 use acreplay_recorder::{ImportError, ImportOptions, ImportReport, import};
+pub(crate) use acreplay_testkit::frames::{Frames, pcap, words};
 use etherparse::PacketBuilder;
 
 pub(crate) const START: u64 = 1_700_000_000_000_000;
@@ -92,26 +93,6 @@ pub(crate) fn ip_packet(sent: &Sent) -> Vec<u8> {
     let mut packet = Vec::new();
     ip.udp(sent.from.port(), sent.to.port()).write(&mut packet, &sent.bytes).unwrap();
     packet
-}
-
-/// Times in microseconds, with frames.
-pub(crate) type Frames = Vec<(u64, Vec<u8>)>;
-
-pub(crate) fn words(words: &[u32], big_endian: bool) -> Vec<u8> {
-    words.iter().flat_map(|w| if big_endian { w.to_be_bytes() } else { w.to_le_bytes() }).collect()
-}
-
-pub(crate) fn pcap(link_type: u32, frames: &Frames, big_endian: bool, nanos: bool) -> Vec<u8> {
-    let magic = if nanos { 0xA1B2_3C4D } else { 0xA1B2_C3D4 };
-    let version = if big_endian { 0x2_0004 } else { 0x4_0002 };
-    let mut file = words(&[magic, version, 0, 0, 65_535, link_type], big_endian);
-    for (micros, frame) in frames {
-        let fraction = (micros % 1_000_000) as u32 * if nanos { 1000 } else { 1 };
-        let length = frame.len() as u32;
-        file.extend(words(&[(micros / 1_000_000) as u32, fraction, length, length], big_endian));
-        file.extend(frame);
-    }
-    file
 }
 
 pub(crate) fn plain_pcap(sent: &[Sent]) -> Vec<u8> {

@@ -3,6 +3,7 @@
 use std::io::Write;
 
 use acreplay_recorder::ImportError;
+use acreplay_testkit::frames::wrapped;
 use flate2::write::GzEncoder;
 use proptest::prelude::*;
 
@@ -63,7 +64,9 @@ fn framings(sent: &[Sent]) -> Vec<(u32, Frames)> {
     let mut aclog = all[0].clone();
     // aclog writes an IP length of 0.
     aclog.1.iter_mut().for_each(|(_, frame)| frame[16..18].fill(0));
-    all.into_iter().chain([aclog]).collect()
+    let packets = sent.iter().map(|one| (one.micros, ip_packet(one))).collect();
+    let wrapped = wrapped(&packets).into_iter().map(|(_, link_type, frames)| (link_type, frames));
+    all.into_iter().chain([aclog]).chain(wrapped).collect()
 }
 
 #[test]
@@ -159,17 +162,21 @@ fn a_short_snap_length_is_named() {
 }
 
 proptest! {
-    #![proptest_config(acreplay_testkit::seeded(150))]
+    #![proptest_config(acreplay_testkit::seeded(300))]
 
     #[test]
     fn a_damaged_file_is_imported_or_refused(
         next_generation: bool,
+        framing in 1..21usize,
         damage in prop::collection::vec((0..900usize, any::<u8>()), 1..6),
     ) {
-        let (_, frames) = &framings(&usual_play()[..8])[1];
+        let (_, frames) = &framings(&usual_play()[..8])[framing];
         let mut file =
             if next_generation { pcapng(1, frames, false) } else { pcap(1, frames, false, false) };
-        damage.into_iter().for_each(|(at, byte)| file[at] = byte);
+        damage.into_iter().for_each(|(at, byte)| {
+            let at = at % file.len();
+            file[at] = byte;
+        });
         match import_files(&[&file], &[]) {
             Ok(found) => prop_assert!(found.datagrams.len() <= 8 && !found.holds("s3cr3t")),
             Err(error) => prop_assert!(!matches!(error, ImportError::Session(_)), "{error}"),

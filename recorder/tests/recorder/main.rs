@@ -6,6 +6,7 @@
 mod capture;
 mod containers;
 mod credentials;
+mod imperfect;
 mod logs;
 mod other_clients;
 mod proxy;

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use acreplay_protocol::{Checksum, Decoder, Flags, Guid, Header, Message, Sender};
 use acreplay_recorder::{ImportError, route_of};
+use acreplay_testkit::frames::aclog_packets;
 use acreplay_testkit::shared;
 use serde_json::{Value, json};
 
@@ -144,25 +145,14 @@ fn every_capture_matches_its_expected_file_and_loses_its_credentials() {
     assert!(captures >= 5 && secrets >= 4, "{captures} captures, {secrets} secrets");
 }
 
-/// The samples are aclog files: 42 bytes of made-up headers lead each datagram.
-fn payloads(mut file: &[u8]) -> Vec<&[u8]> {
-    file = &file[24..];
-    let mut payloads = Vec::new();
-    while let Some((header, rest)) = file.split_first_chunk::<16>() {
-        let frame;
-        (frame, file) = rest.split_at(u32::from_le_bytes(header.as_chunks().0[2]) as usize);
-        payloads.push(&frame[42..]);
-    }
-    payloads
-}
-
 #[test]
 fn redaction_changes_nothing_in_real_traffic_but_logins_checksums_and_masked_names() {
     for name in ["retail-academy", "ace-loopback-login", "ace-midplay-spells", "ace-split-2"] {
         let Some(path) = shared(&format!("captures/{name}.pcap")) else { return };
         let (file, imported) =
             (std::fs::read(&path).unwrap(), import_paths(&[&path], &[]).unwrap());
-        for (original, stored) in payloads(&file).into_iter().zip(&imported.datagrams) {
+        for ((_, packet), stored) in aclog_packets(&file).iter().zip(&imported.datagrams) {
+            let original = &packet[28..];
             let is_login = Header::parse(original).unwrap().flags.has(Flags::LOGIN_REQUEST);
             let mut pairs = original.iter().zip(&stored.bytes).enumerate();
             let only_masked = pairs

@@ -55,7 +55,8 @@ fn datagrams_captured_twice_count_once() {
 fn two_clients_are_named_and_one_can_be_chosen() {
     let first = usual_play();
     for address in ["10.0.0.1:50001", "10.0.0.3:50000"] {
-        let second = later(&short_play(address, "10.0.0.2:9000"), 7);
+        // These two send the same bytes, which at the same time would be one client behind a NAT.
+        let second = later(&short_play(address, "10.0.0.2:9000"), 100_007);
         let file = plain_pcap(&merged(&first, &second));
         let error = import_files(&[&file], &[]).unwrap_err();
         assert!(matches!(error, ImportError::SeveralClients(_)));
@@ -87,6 +88,11 @@ fn a_jump_in_time_is_taken_out_with_a_warning() {
     for (jump, duration, warning) in [
         (-300_000, 4_100_000, None),
         (3600 * SECOND, 3_604_400_000, None),
+        (
+            7200 * SECOND,
+            7_204_400_000,
+            Some("a gap of 2.0 hours without game traffic starts 1.8 s"),
+        ),
         (-3600 * SECOND, 4_200_000, Some("backwards by 3599.8 s at 1.8 s")),
         (730 * 86_400 * SECOND, 4_200_000, Some("ahead by 730.0 days at 1.8 s")),
     ] {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use acreplay_db::Session;
+use acreplay_db::{Losses, Session};
 use acreplay_sim::{Event, FrameNumber, Gauges, Simulation};
 
 use crate::{Arrival, Replayer, Result, Traffic};
@@ -46,6 +46,8 @@ pub struct Batch {
     /// Of the session's window, as far as it is known.
     pub(super) end: FrameNumber,
     pub(super) progress: Progress,
+    /// Since frame 0.
+    pub(super) losses: Losses,
 }
 
 impl Batch {
@@ -71,9 +73,10 @@ pub struct Indexer {
 
 impl Indexer {
     pub fn new(replayer: &Replayer) -> Self {
+        let window = replayer.window().start.0..replayer.window().end.0;
         Self {
             session: replayer.session().clone(),
-            traffic: Traffic::new(replayer.session()),
+            traffic: Traffic::with_window(replayer.session(), Some(&window)),
             ahead: None,
             simulation: replayer.simulation(),
             end: FrameNumber(0),
@@ -161,6 +164,7 @@ impl Iterator for Indexer {
             work: self.work,
             end: self.end,
             progress,
+            losses: self.traffic.losses(),
         })
     }
 }

@@ -14,6 +14,7 @@ mod wire;
 
 use std::ops::Range;
 
+use acreplay_db::Losses;
 use acreplay_sim::{Event, EventId, EventKind, FrameNumber, Simulation};
 
 pub use self::calls::{Calls, Share};
@@ -33,6 +34,7 @@ pub struct Index {
     calls: Calls,
     landmarks: Landmarks,
     wire: Wire,
+    losses: Losses,
     emitters: Peaks,
     particles: Peaks,
     snapshots: Snapshots,
@@ -50,6 +52,7 @@ impl Index {
             calls: Calls::default(),
             landmarks: Landmarks::new(),
             wire: Wire::default(),
+            losses: Losses::default(),
             emitters: Peaks::default(),
             particles: Peaks::default(),
             snapshots: Snapshots::new(replayer.simulation()),
@@ -72,6 +75,7 @@ impl Index {
         self.frames = batch.simulation.frames();
         self.window.end = batch.end;
         self.progress = batch.progress;
+        self.losses = batch.losses;
         self.snapshots.offer(batch.simulation, batch.work);
     }
 
@@ -174,6 +178,11 @@ impl Index {
 
     pub fn landmarks(&self) -> &Landmarks {
         &self.landmarks
+    }
+
+    /// The packets found missing so far.
+    pub fn losses(&self) -> &Losses {
+        &self.losses
     }
 
     pub fn wire(&self) -> &Wire {

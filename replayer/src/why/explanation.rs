@@ -5,7 +5,7 @@ use std::fmt;
 use acreplay_sim::{Event, EventId, FrameNumber, Owner};
 use serde::Serialize;
 
-use super::{Chain, Decision, Packet};
+use super::{Chain, Decision, Dependence, Packet};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -24,6 +24,8 @@ pub struct Explanation {
     pub chain: Chain,
     /// Where the chain starts, once [`Explanation::find_packet`] has looked.
     pub(crate) packet: Option<Packet>,
+    #[serde(skip)]
+    pub(crate) dependence: Dependence,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -46,6 +48,7 @@ impl Explanation {
             notes: Vec::new(),
             chain: Chain::default(),
             packet: None,
+            dependence: Dependence::default(),
         }
     }
 

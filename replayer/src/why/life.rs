@@ -12,6 +12,7 @@ use super::{Chain, History, in_order};
 #[derive(Default)]
 pub(super) struct Life {
     pub(super) name: Option<Arc<str>>,
+    pub(super) created: Option<FrameNumber>,
     pub(super) removed: Option<Event>,
     /// The first creation after the moment.
     pub(super) created_later: Option<Event>,
@@ -63,7 +64,7 @@ impl Life {
     fn follow_object(&mut self, event: &Event) {
         let latest = match &event.kind {
             EventKind::ObjectCreated { name, .. } => {
-                self.name = Some(name.clone());
+                (self.name, self.created) = (Some(name.clone()), Some(event.frame));
                 (self.removed, self.moved, self.ignored, self.refused) = (None, None, None, None);
                 return;
             }

@@ -7,17 +7,19 @@ mod chain;
 mod explanation;
 mod forgotten;
 mod life;
+mod loss;
 mod object;
 mod packet;
 mod sight;
 
 use std::borrow::Cow;
 
-use acreplay_sim::{Event, EventId};
+use acreplay_sim::{Event, EventId, EventKind};
 
 pub use self::chain::{Chain, Link, Repeats};
 pub use self::explanation::{Explanation, Note};
 pub use self::life::{Named, objects_named};
+use self::loss::Dependence;
 pub use self::object::{Decision, object};
 pub use self::packet::{Packet, message_fields};
 pub use self::sight::{Sight, sight};
@@ -44,5 +46,12 @@ pub fn event(history: &(impl History + ?Sized), id: EventId) -> Option<Explanati
     let mut explanation = Explanation::new(event.frame, event.kind.to_string());
     explanation.owner = event.kind.owner();
     explanation.chain = Chain::behind(history, id);
+    // These happen for want of an earlier message.
+    if let EventKind::MessageHeld { .. }
+    | EventKind::MessageIgnored { .. }
+    | EventKind::ScriptRefused { .. } = event.kind
+    {
+        explanation.dependence = Dependence::ON_SERVER;
+    }
     Some(explanation)
 }

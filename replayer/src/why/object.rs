@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::forgotten::note_forgotten;
 use super::life::Life;
-use super::{Chain, Explanation, History};
+use super::{Chain, Dependence, Explanation, History};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -74,7 +74,22 @@ pub fn object(
         None => life.created_later.iter().for_each(|event| explanation.note_event(event)),
     }
     note_held(&mut explanation, &life);
+    explanation.dependence = dependence(decision, &life);
     explanation
+}
+
+fn dependence(decision: Decision, life: &Life) -> Dependence {
+    // A creation or a removal supersedes all that was said of the object before it.
+    let since = life.removed.as_ref().map(|event| event.frame).or(life.created).unwrap_or_default();
+    match decision {
+        // These follow from where the player is, which either side may have said at any time.
+        Decision::BlockNotNear | Decision::Collapsed | Decision::Forgotten => {
+            let streamed = life.streamed.as_ref().map(|event| event.frame).unwrap_or_default();
+            let since = Some(streamed.min(life.created.unwrap_or_default()));
+            Dependence { server_since: since, client_since: since }
+        }
+        _ => Dependence { server_since: Some(since), client_since: None },
+    }
 }
 
 fn known(simulation: &Simulation, view: &ObjectView) -> Verdict {

@@ -4,7 +4,7 @@ use acreplay_protocol::{CellId, LandblockId};
 use acreplay_sim::{EventId, EventKind, Owner, Simulation, StaticKind, Tier};
 
 use super::object::{label, now};
-use super::{Chain, Decision, Explanation, History, in_order, object};
+use super::{Chain, Decision, Dependence, Explanation, History, in_order, object};
 
 /// What a pixel shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,6 +88,10 @@ pub fn sight(
         }
     };
     explanation.summary = summary;
+    // An object that is missing from the picture leaves these in sight.
+    if !matches!(sight, Sight::Particle(_)) {
+        explanation.dependence = Dependence::ON_SERVER;
+    }
     explanation.chain = event.map(|event| Chain::behind(history, event)).unwrap_or_default();
     explanation
 }

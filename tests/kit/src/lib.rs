@@ -1,5 +1,7 @@
 //! What the tests of every crate share.
 
+pub mod frames;
+
 use std::io::Write;
 use std::path::{Path, PathBuf};
 

@@ -1,6 +1,7 @@
 //! What is on every screen: the title, the tabs, the caveats and the keys.
 
 use acreplay_replayer::index::Progress;
+use acreplay_replayer::loss;
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 use ratatui::text::{Line, Span};
@@ -108,9 +109,11 @@ fn remarks(state: &State, width: u16) -> Vec<Line<'static>> {
     };
     let caveat = state.sides().find_map(|side| side.replayer.content_origin().caveat());
     let caveat = caveat.map(|caveat| Line::styled(format!(" {caveat}"), theme::WARNING));
+    let lost = loss::warning(state.side.index.losses());
+    let lost = lost.into_iter().flat_map(|it| wrapped(it, theme::WARNING));
     let errors = state.sides().filter_map(stopped).flat_map(|it| wrapped(it, theme::BAD));
     let notice = state.notice.iter().flat_map(|it| wrapped(text::capitalised(it), theme::STRONG));
-    caveat.into_iter().chain(errors).chain(notice).collect()
+    caveat.into_iter().chain(lost).chain(errors).chain(notice).collect()
 }
 
 fn keys(canvas: &mut Canvas, area: Rect) {

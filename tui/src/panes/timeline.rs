@@ -1,5 +1,6 @@
 //! The session from left to right: rates, gauges, marks and the cursor.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use acreplay_replayer::index::{Index, Subject};
@@ -172,8 +173,8 @@ fn bars(canvas: &mut Canvas, scale: &Scale, area: Rect, lane: &Lane) -> f64 {
 }
 
 /// The most important first.
-fn kinds(state: &State) -> Vec<(char, &'static str, Style, &[FrameNumber])> {
-    let of = |landmark| state.side.index.landmarks().frames(landmark);
+fn kinds(state: &State) -> Vec<(char, &'static str, Style, Cow<'_, [FrameNumber]>)> {
+    let of = |landmark| state.side.index.landmarks().frames(landmark).into();
     let mut kinds = vec![
         ('B', "burst", theme::EMITTERS, of(Landmark::Burst)),
         ('T', "teleport", theme::PLAYER, of(Landmark::Teleport)),
@@ -181,7 +182,14 @@ fn kinds(state: &State) -> Vec<(char, &'static str, Style, &[FrameNumber])> {
         ('┴', "clock sync", theme::BORDER, of(Landmark::Sync)),
     ];
     if state.other.is_some() {
-        kinds.insert(0, ('D', "difference", theme::BAD, &state.differences.frames));
+        kinds.insert(0, ('D', "difference", theme::BAD, (&state.differences.frames).into()));
+    }
+    let losses = state.side.index.losses();
+    let gaps = losses.client.iter().chain(&losses.server);
+    let mut lost: Vec<_> = gaps.map(|gap| FrameNumber::at_micros(gap.to_us)).collect();
+    lost.sort_unstable();
+    if !lost.is_empty() {
+        kinds.insert(kinds.len() - 1, ('L', "lost", theme::WARNING, lost.into()));
     }
     kinds
 }
@@ -193,7 +201,7 @@ fn marks(state: &State, scale: &Scale, pointer: char) -> Line<'static> {
     };
     let mut crowded_out = None;
     let cell = |(column, frames): (usize, Range<FrameNumber>)| {
-        let mut here = kinds.iter().filter(|kind| any_in(kind.3, &frames)).peekable();
+        let mut here = kinds.iter().filter(|kind| any_in(&kind.3, &frames)).peekable();
         let letter = here.next_if(|kind| kind.0.is_alphabetic());
         let next = here.next();
         // A rehydration usually shares its column with a teleport, and takes the next if that is free.

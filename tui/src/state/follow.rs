@@ -135,7 +135,7 @@ impl State {
 
     fn explain(&self, target: Target) -> Option<Sheet> {
         let (simulation, events) = (&self.side.simulation, self.side.index.events());
-        let (lead, explanation) = match target {
+        let (lead, mut explanation) = match target {
             Target::WhyEvent(id) => ("", why::event(events, id)?),
             Target::WhyObject(guid) => ("", why::object(simulation, events, guid)),
             Target::WhySight(sight) => {
@@ -144,6 +144,7 @@ impl State {
             Target::Effects(place) => return panes::why::effects(&self.side, place),
             _ => return None,
         };
+        explanation.note_losses(self.side.index.losses());
         Some(panes::why::causes(&self.side, lead, &explanation))
     }
 

@@ -1,6 +1,6 @@
 //! Small and plain terminals, hostile text, idling, and looking without changing anything.
 
-use acreplay_db::{NewSession, Outcome, SessionWriter, Source, UnixMicros};
+use acreplay_db::{NewSession, Outcome, Sender, SessionWriter, Source, UnixMicros};
 use acreplay_sim::FrameNumber;
 use proptest::prelude::*;
 use proptest::test_runner::TestRunner;
@@ -51,6 +51,26 @@ fn a_capture_without_dats_says_so_on_every_screen() {
     let mut user = empty_session();
     for keys in EVERY_SCREEN {
         user.press(keys).sees("no DATs");
+    }
+}
+
+#[test]
+fn lost_packets_are_shown_on_every_screen_and_in_explanations() {
+    let folder = tempfile::tempdir().unwrap();
+    let (whole, path) = (record(&folder, "walk.acr", WALK), folder.path().join("lossy.acr"));
+    let new = NewSession::new(Source::Scenario, UnixMicros(0));
+    let mut writer = SessionWriter::create(&path, &new).unwrap();
+    // The server's sync at 20 s is left out.
+    for it in whole.session().datagrams().map(Result::unwrap) {
+        if it.time.0 != 20_000_000 || it.sender != Sender::Server || it.bytes[7] != 1 {
+            writer.datagram(it.time, it.sender, it.client, it.server, &it.bytes).unwrap();
+        }
+    }
+    writer.finish(&Outcome::default()).unwrap();
+    let mut user = User::of(open(&path), options(), folder);
+    user.sees("L lost").press("End 5 Enter").sees("of what the server sent").press("Esc");
+    for keys in EVERY_SCREEN {
+        user.press(keys).sees("1 packet was lost");
     }
 }
 
