@@ -21,7 +21,7 @@ mod traffic;
 mod verify;
 mod writer;
 
-pub use compact::{compact, set_outcome};
+pub use compact::{compact, compact_editing, set_outcome};
 pub use error::{Error, ErrorKind, Result};
 pub use facts::{BySender, Checksums, Facts, NewSession, Outcome, Source, Totals};
 pub use file::{FORMAT_VERSION, ensure_can_record, ensure_not_recording, remove_side_files};

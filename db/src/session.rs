@@ -10,7 +10,7 @@ use rusqlite::Connection;
 use crate::chunk::NO_RUN;
 use crate::codec::{Checkpoints, ClockSyncs, Datagrams, Events, FrameTimes, HookSpans, RecordUses};
 use crate::error::{Attempt, in_file};
-use crate::stream::Watcher;
+use crate::stream::{Editor, Watcher};
 use crate::{
     ClockSync, Datagram, ErrorKind, Event, Facts, FrameValues, HookSpan, Items, RecordUse, Result,
     Run, RunId, facts, file, run,
@@ -21,6 +21,7 @@ use crate::{
 pub struct Session {
     shared: Arc<Shared>,
     watcher: Option<Watcher>,
+    editor: Option<Editor<Datagram>>,
     /// With it, damage is noted here and passed over.
     skipped: Option<Arc<Mutex<BTreeSet<String>>>>,
 }
@@ -43,13 +44,20 @@ impl Session {
         let path = path.as_ref();
         let db = in_file(path, || file::open_to_read(path))?;
         let shared = Arc::new(Shared { path: path.to_owned(), db: Mutex::new(db) });
-        Ok(Self { shared, watcher: None, skipped: None })
+        Ok(Self { shared, watcher: None, editor: None, skipped: None })
     }
 
     /// Whoever reads datagrams through it, `watcher` now and then hears how far they have come.
     #[must_use]
     pub fn watched(self, watcher: impl Fn(u64) + Send + Sync + 'static) -> Self {
         Self { watcher: Some(Arc::new(watcher)), ..self }
+    }
+
+    /// Datagrams that are read through it pass through `edit`. The file is not changed.
+    #[must_use]
+    #[doc(hidden)]
+    pub fn editing(self, edit: impl Fn(&mut Datagram) + Send + Sync + 'static) -> Self {
+        Self { editor: Some(Arc::new(edit)), ..self }
     }
 
     /// Its streams pass over a damaged chunk without an error. [`Session::skipped`] lists them.
@@ -88,7 +96,9 @@ impl Session {
     }
 
     pub fn datagrams_from(&self, index: u64) -> Items<Datagram> {
-        Items::new::<Datagrams>(self, NO_RUN, index).watched_by(self.watcher.clone())
+        Items::new::<Datagrams>(self, NO_RUN, index)
+            .watched_by(self.watcher.clone())
+            .edited_by(self.editor.clone())
     }
 
     pub fn clock_syncs(&self) -> Items<ClockSync> {

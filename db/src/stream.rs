@@ -197,8 +197,10 @@ pub struct Items<T> {
     session: Session,
     cursor: Cursor<T>,
     watcher: Option<Watcher>,
+    editor: Option<Editor<T>>,
 }
 
+pub(crate) type Editor<T> = Arc<dyn Fn(&mut T) + Send + Sync>;
 pub(crate) type Watcher = Arc<dyn Fn(u64) + Send + Sync>;
 
 /// A watcher hears of one item in this many.
@@ -206,11 +208,16 @@ const WATCH_STEP: u64 = 256;
 
 impl<T> Items<T> {
     pub(crate) fn new<C: Codec<Item = T>>(session: &Session, run: i64, from: u64) -> Self {
-        Self { session: session.clone(), cursor: Cursor::new::<C>(run, from), watcher: None }
+        let cursor = Cursor::new::<C>(run, from);
+        Self { session: session.clone(), cursor, watcher: None, editor: None }
     }
 
     pub(crate) fn watched_by(self, watcher: Option<Watcher>) -> Self {
         Self { watcher, ..self }
+    }
+
+    pub(crate) fn edited_by(self, editor: Option<Editor<T>>) -> Self {
+        Self { editor, ..self }
     }
 }
 
@@ -226,6 +233,10 @@ impl<T> Iterator for Items<T> {
         loop {
             match self.session.read(|db| self.cursor.next(db)) {
                 Err(error) if self.session.skips(&error.kind) => {}
+                Ok(Some(mut item)) => {
+                    self.editor.iter().for_each(|edit| edit(&mut item));
+                    return Some(Ok(item));
+                }
                 read => return read.transpose(),
             }
         }

@@ -22,4 +22,5 @@ pub use loss::{decoder_for, losses_of};
 pub use observe::{Alignment, LogError, LogKind, Logs, Observer, ProbeListener, cdb_script};
 pub use proxy::{Proxy, ProxyError, ProxyStatus, Recorded, Recording};
 pub use recorder::{Recorder, recount, route_of};
+pub use redact::StoredSecrets;
 pub use udp::bind_port_pair;

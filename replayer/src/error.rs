@@ -32,7 +32,12 @@ pub enum Error {
     NeedsDats { session: PathBuf, run: String },
     #[error("{}: the settings of its run {run:?} cannot be read: {cause}", .session.display())]
     StoredSettings { session: PathBuf, run: String, cause: String },
-    #[error("{}: it lasts {days} days, and the limit for a replay is {limit}", .session.display())]
+    #[error(
+        "{0}: it lasts {days} days, and the limit for a replay is {limit}. Import its captures one \
+         at a time. Or save it with `acreplay export {0} --format pcapng -o all.pcapng`, cut that \
+         by date with Wireshark's `editcap -A FROM -B TO`, and import the part",
+        .session.display()
+    )]
     TooLong { session: PathBuf, days: u64, limit: u64 },
     #[error("{}: frame {frame} has more than the limit of {limit} messages", .session.display())]
     Flood { session: PathBuf, frame: u64, limit: usize },

@@ -59,8 +59,30 @@ impl Replay {
 
     /// Goes on until `frame` is the last one simulated. It never goes back, nor past the end.
     pub fn run_to(&mut self, frame: FrameNumber) -> Result<&Simulation> {
-        while self.simulation.frames() <= frame.0 && self.step()?.is_some() {}
+        while self.step_before(FrameNumber(frame.0.saturating_add(1)))? {}
         Ok(&self.simulation)
+    }
+
+    /// Simulates the next frame on which anything can happen, or else the last one before `end`.
+    /// Returns false if no frame is left before `end`.
+    pub(crate) fn step_before(&mut self, end: FrameNumber) -> Result<bool> {
+        let end = end.0.min(self.frames);
+        if self.simulation.frames() >= end {
+            return Ok(false);
+        }
+        let next = self.next_busy_frame().min(FrameNumber(end - 1));
+        self.simulation.skip_idle_frames(next);
+        Ok(self.step()?.is_some())
+    }
+
+    pub(crate) fn next_busy_frame(&mut self) -> FrameNumber {
+        let (next, busy) =
+            (FrameNumber(self.simulation.frames()), self.simulation.next_busy_frame());
+        match self.traffic.peek().filter(|_| busy > next) {
+            Some(Ok(arrival)) => busy.min(arrival.frame()),
+            Some(Err(_)) => next,
+            None => busy,
+        }
     }
 
     pub fn simulation(&self) -> &Simulation {

@@ -12,7 +12,7 @@ use crate::{
     Choices, ContentOrigin, Error, Landmarks, Moment, MomentError, MomentRange, Replay, Result,
 };
 
-const MAX_DAYS: u64 = 14;
+const MAX_DAYS: u64 = 60;
 
 #[derive(Clone, Debug)]
 pub struct Replayer {
@@ -123,8 +123,8 @@ impl Replayer {
         if needed && self.landmarks.get().is_none() {
             let _span = tracing::info_span!("find landmarks").entered();
             let (mut replay, mut landmarks) = (self.start(), Landmarks::new());
-            while let Some(events) = replay.step()? {
-                events.iter().for_each(|event| landmarks.observe(event));
+            while replay.step_before(self.window.end)? {
+                replay.simulation().events().iter().for_each(|event| landmarks.observe(event));
             }
             self.landmarks.get_or_init(|| landmarks);
         }

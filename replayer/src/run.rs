@@ -86,7 +86,10 @@ impl Replayer {
             (Tally::default(), Dispatches::default(), HookTotals::default());
         let (mut replay, window) = (self.start(), self.window());
         let visible = |dispatch: Dispatch| dispatch.within(&window);
-        while replay.step()?.is_some() {
+        // Idle frames are skipped, except for checkpoints and when each frame is compared.
+        let stride = if stored.is_some() { 1 } else { CHECKPOINT_FRAMES };
+        let stop_after = |done: u64| FrameNumber((done + 1).next_multiple_of(stride));
+        while replay.step_before(stop_after(replay.simulation().frames()))? {
             let simulation = replay.simulation();
             let (done, frame) = (simulation.frames(), FrameNumber(simulation.frames() - 1));
             for event in simulation.events() {

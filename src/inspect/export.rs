@@ -170,6 +170,7 @@ fn csv(args: &Args) -> Result<Export> {
 impl Args {
     fn select(&self, tables: &[Table]) -> Result<Selection> {
         let session = progress::reading("Exporting", &self.session)?.skipping_damage();
+        let session = crate::session::without_secrets(session)?;
         let mut selection = match &self.range {
             None => super::open_for(tables, session, &self.replay)?,
             Some(range) => {

@@ -9,7 +9,8 @@ use serde::Serialize;
 
 use super::{Flags, run_with_bar};
 use crate::output::{Output, ensure_not_input};
-use crate::{Verdict, print};
+use crate::session::without_secrets;
+use crate::{Verdict, print, progress};
 
 /// Cut a range out as a small session with the same frame numbers, counts and pixels
 #[derive(clap::Args)]
@@ -47,7 +48,8 @@ struct Report {
 
 pub(super) fn run(args: &Args) -> Result<Verdict> {
     let shown = args.output.display();
-    let replayer = args.replay.open(&args.session)?;
+    let session = without_secrets(progress::reading("Trimming", &args.session)?)?;
+    let replayer = args.replay.replayer(session)?;
     ensure_not_input(&args.output, &args.session)?;
     let window = replayer.frames_in(&args.range)?;
     let output = Output::new(&args.output, args.force)?;
@@ -59,6 +61,12 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     drop(cut);
     output.commit_session()?;
 
+    if let Some(frame) = report.trimmed.differs_from {
+        print::warning(format!(
+            "from frame {frame}, {shown} does not replay exactly as the whole session does; that \
+             depends on an earlier login or a repeated packet, which a trim leaves out"
+        ));
+    }
     if report.trimmed.packed_records > 0 {
         print::warning(format!("{shown} holds game data and must not be published"));
     } else if replayer.content_origin() == ContentOrigin::Packed {

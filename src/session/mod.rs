@@ -3,8 +3,10 @@
 mod compact;
 mod info;
 mod scenario;
+mod secrets;
 mod verify;
 
+pub(crate) use self::secrets::without_secrets;
 use crate::Verdict;
 
 #[derive(clap::Subcommand)]

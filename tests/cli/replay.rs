@@ -4,6 +4,7 @@ mod captures;
 mod demo;
 mod game_data;
 mod model;
+mod privacy;
 mod real_life;
 mod stored;
 mod trim;

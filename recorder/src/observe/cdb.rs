@@ -14,6 +14,8 @@ use super::reading::{Fault, Line, Reading, lines};
 pub(super) const MARKER: &str = "ACR1 ";
 const MODULE: &str = "acclient!";
 const TIME: &str = "Debugger (not debuggee) time:";
+const BOTH_PASSES: &str = "an earlier `cdb-script` made this log, and counted both of the calls to \
+    GameSky::Draw that a frame with weather has; that count may be twice the number of frames";
 
 /// The commands that make cdb write a log for [`LogKind::Cdb`](crate::LogKind::Cdb).
 pub fn cdb_script() -> String {
@@ -30,15 +32,19 @@ pub fn cdb_script() -> String {
     for function in hooks::TRACED {
         // A member function has its object in ecx, and a hook gets its owner as an argument.
         let (before, fields, values) = match function {
-            hooks::DRAW => (".echotime; ", "", ""),
+            hooks::DRAW => (".echotime; ", " pass=0", ""),
             hooks::USE_TIME | hooks::CREATE_DELETE => ("", "", ""),
             hooks::CALL_PES => (".echotime; ", " this=%08x pes=%08x", ", @ecx, poi(@esp+4)"),
             hooks::CREATE_EMITTER => (".echotime; ", " this=%08x", ", @ecx"),
             _ => (".echotime; ", " this=%08x", ", poi(@esp+4)"),
         };
-        let after = if function == hooks::DRAW { "r @$t0 = @$t0 + 1; " } else { "" };
         let print = format!(r#".printf \"{MARKER}{function} f=%u{fields}\\n\", @$t0{values}"#);
-        script += &format!("bp {MODULE}{function} \"{before}{print}; {after}gc\"\n");
+        let mut commands = format!("{before}{print}");
+        if function == hooks::DRAW {
+            // Retail draws the sky with 0 before the landscape, and the weather with 1 after it.
+            commands = format!(".if (poi(@esp+4) == 0) {{ {commands}; r @$t0 = @$t0 + 1 }}");
+        }
+        script += &format!("bp {MODULE}{function} \"{commands}; gc\"\n");
     }
     // The list shows which breakpoints were bound, and so which zeros are real.
     script + "bl\ng\n"
@@ -101,6 +107,14 @@ fn take(record: &str, line: Line, clock: &mut Clock, reading: &mut Reading) -> R
             return Ok(false);
         }
     };
+    if firing.hook == hooks::DRAW {
+        match field(record, "pass") {
+            Some("0") => {}
+            Some(_) => return Ok(true),
+            None if line.may_be_torn || std::mem::replace(&mut clock.warned_of_passes, true) => {}
+            None => reading.warn(line, BOTH_PASSES.to_owned()),
+        }
+    }
     let seconds = clock.seconds(draws, reading);
     let added = reading.frame(seconds).and_then(|frame| reading.seen.add(firing, Some(frame)));
     added.map(|()| true).map_err(|why| line.fault(why))
@@ -112,8 +126,7 @@ fn parse(record: &str, torn_after: Option<u32>) -> Result<(Firing, u32), String>
     let draws = field(record, "f").and_then(|draws| draws.parse().ok());
     let draws = draws.ok_or_else(|| format!("{} has no frame number", quoted(record)))?;
     let id = |key| field(record, key).filter(|id| id.len() >= 8).and_then(|id| parse_id(id).ok());
-    let method = |full: &&str| full.rsplit("::").next() == Some(name) && name != "Execute";
-    let hook = hooks::function(hooks::TRACED.into_iter().find(method).unwrap_or(name));
+    let hook = hooks::full_name(name).unwrap_or_else(|| name.to_owned());
     let lacks = |key| field(record, key).is_some() && id(key).is_none();
     let lacks_id = lacks("this") || hook == hooks::CALL_PES && id("pes").is_none();
     if torn_after.is_some_and(|before| lacks_id || draws < before) {
@@ -130,6 +143,8 @@ struct Clock {
     mark: Option<Mark>,
     /// The time of day at which the log's clock read 0.
     zero: Option<i64>,
+    /// The user has been told that its draws may be both passes of each frame.
+    warned_of_passes: bool,
 }
 
 struct Mark {

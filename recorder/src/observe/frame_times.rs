@@ -1,10 +1,10 @@
 //! acdream's CSV of frame times. Each column that ends in `_us` is a phase.
 
 use acreplay_db::{FrameValues, UnixMicros};
-use csv::{ReaderBuilder, StringRecord, Trim};
+use csv::StringRecord;
 
 use super::hooks::quoted;
-use super::reading::{Fault, Line, Reading, lines};
+use super::reading::{Fault, Line, Reading, lines, records};
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
 /// The header may come after a title, but not after a whole log.
@@ -54,13 +54,6 @@ pub(super) fn read(text: &str, reading: &mut Reading<'_>) -> Result<(), Fault> {
         return Err(reading.nothing("it has a header and no frames"));
     }
     Ok(())
-}
-
-fn records(text: &str, separator: u8) -> impl Iterator<Item = StringRecord> {
-    let mut builder = ReaderBuilder::new();
-    builder.delimiter(separator).has_headers(false).flexible(true).trim(Trim::All);
-    // Text in memory, in rows of any length, cannot fail to read.
-    builder.from_reader(text.as_bytes()).into_records().flatten()
 }
 
 impl Columns {

@@ -32,6 +32,26 @@ pub(super) fn function(name: &str) -> String {
     TRACED.into_iter().find(|known| known.eq_ignore_ascii_case(name)).unwrap_or(name).to_owned()
 }
 
+/// The function that a word names: any `Class::Function`, or a well-known one without its class
+/// (`CallPES`) or without its method (`CallPESHook`).
+pub(super) fn full_name(word: &str) -> Option<String> {
+    if word.contains("::") {
+        return Some(function(word));
+    }
+    let is_method = |full: &&str| {
+        let method = full.rsplit("::").next().filter(|method| *method != "Execute");
+        method.is_some_and(|method| method.eq_ignore_ascii_case(word))
+    };
+    let lower = word.to_ascii_lowercase();
+    let is_kind =
+        |kind: &&str| lower.strip_suffix("hook").is_some_and(|it| it.eq_ignore_ascii_case(kind));
+    TRACED
+        .into_iter()
+        .find(is_method)
+        .map(str::to_owned)
+        .or_else(|| kinds().find(is_kind).map(of_kind))
+}
+
 /// Hexadecimal, with or without `0x`.
 pub(super) fn parse_id(text: &str) -> Result<u32, String> {
     let digits = text.strip_prefix("0x").or(text.strip_prefix("0X")).unwrap_or(text);

@@ -9,7 +9,7 @@ use acreplay_db::{self as db, Micros, NewRun, RunId, Session};
 
 use super::acdream::{PesLine, PesLog};
 use super::observations::{Frame, Observations};
-use super::probe::Probe;
+use super::probe::{Probe, UnknownKeys};
 use crate::udp::{self, Listener};
 
 /// Gathers an observed run from a running client, stamping each hook with the session's clock as it
@@ -26,6 +26,7 @@ struct State {
     early: Vec<Heard>,
     refused: u64,
     first_refusal: Option<String>,
+    unknown_keys: UnknownKeys,
 }
 
 /// A client may be loading for minutes, and this bounds what it can say meanwhile.
@@ -118,8 +119,9 @@ impl Observer {
         let listener = Listener::start(Arc::new(socket), move |datagram, _| {
             let text = encoding_rs::UTF_8.decode(datagram).0;
             for line in text.lines().filter(|line| !line.trim().is_empty()) {
-                let probe = Probe::parse(line).map(Heard::Probe);
-                observer.state().hear(probe);
+                let mut state = observer.state();
+                let probe = Probe::parse(line, &mut state.unknown_keys).map(Heard::Probe);
+                state.hear(probe);
             }
         })?;
         Ok(ProbeListener { address, _listener: listener })
@@ -130,11 +132,13 @@ impl Observer {
         self.state().seen.totals()
     }
 
-    /// For the user, if any lines or probes could not be read.
+    /// For the user, if any lines or probes could not be read, or had unknown keys.
     pub fn warning(&self) -> Option<String> {
         let state = self.state();
-        let (count, why) = (state.refused, state.first_refusal.as_ref()?);
-        Some(format!("probes or [pes] lines left out: {count}; the first because {why}"))
+        let refused = state.first_refusal.as_ref().map(|why| {
+            format!("probes or [pes] lines left out: {}; the first because {why}", state.refused)
+        });
+        refused.into_iter().chain(state.unknown_keys.warning()).reduce(|a, b| format!("{a}; {b}"))
     }
 
     /// Adds the run to a finished session. `None`, and no run, if the client told of no hook.

@@ -1,21 +1,19 @@
 //! The probe: one JSON object a line, from any client.
 
-use serde::Deserialize;
+use std::collections::BTreeSet;
+use std::fmt;
+
+use serde::Deserializer;
+use serde::de::{DeserializeOwned, MapAccess, Visitor};
 use serde_json::Value;
 
-use super::hooks;
+use super::hooks::{self, quoted};
 use super::observations::Firing;
 use super::reading::{Fault, Reading, lines};
 
-#[derive(Deserialize)]
-struct Line {
-    hook: String,
-    t: Option<f64>,
-    frame: Option<f64>,
-    script: Option<Value>,
-    owner: Option<Value>,
-    count: Option<u64>,
-}
+const KEYS: &str = "hook, count, t, frame, script and owner";
+/// Further unknown keys are not named.
+const MOST_UNKNOWN_KEYS: usize = 16;
 
 pub(super) struct Probe {
     pub(super) firing: Firing,
@@ -23,24 +21,74 @@ pub(super) struct Probe {
     pub(super) seconds: Option<f64>,
 }
 
+/// The keys met so far that are no part of a probe.
+#[derive(Default)]
+pub(super) struct UnknownKeys(BTreeSet<String>);
+
+impl UnknownKeys {
+    pub(super) fn warning(&self) -> Option<String> {
+        let keys = self.0.iter().map(String::as_str).collect::<Vec<_>>().join(", ");
+        (!keys.is_empty()).then(|| format!("unknown keys are ignored: {keys}; a probe has {KEYS}"))
+    }
+}
+
 impl Probe {
-    pub(super) fn parse(line: &str) -> Result<Self, String> {
+    pub(super) fn parse(line: &str, unknown: &mut UnknownKeys) -> Result<Self, String> {
         if !line.trim_start().starts_with('{') {
-            return Err(format!("{} is not a JSON object", hooks::quoted(line)));
+            return Err(format!("{} is not a JSON object", quoted(line)));
         }
-        let line: Line = serde_json::from_str(line)
+        let mut json = serde_json::Deserializer::from_str(line);
+        let members = json.deserialize_map(Members::default());
+        let mut members = members
+            .and_then(|members| json.end().map(|()| members))
             .map_err(|error| error.to_string().replace("at line 1 column", "at column"))?;
-        let owner = line.owner.map(|owner| match owner {
+        let hook: String = members.take("hook")?.ok_or("missing field `hook`")?;
+        let owner = members.take("owner")?.map(|owner| match owner {
             Value::String(name) if !name.starts_with("0x") && !name.starts_with("0X") => Ok(name),
             id_or_mistake => id(id_or_mistake).map(hooks::owner_name),
         });
         let firing = Firing {
-            hook: hooks::function(line.hook.trim()),
-            script: line.script.map(id).transpose()?,
+            hook: hooks::function(hook.trim()),
+            script: members.take("script")?.map(id).transpose()?,
             owner: owner.transpose()?,
-            count: line.count.unwrap_or(1),
+            count: members.take("count")?.unwrap_or(1),
         };
-        Ok(Self { firing, seconds: line.t.or(line.frame.map(|frame| frame / 60.0)) })
+        let frame: Option<f64> = members.take("frame")?;
+        let seconds = members.take("t")?.or(frame.map(|frame| frame / 60.0));
+        let room = MOST_UNKNOWN_KEYS - unknown.0.len();
+        unknown.0.extend(members.0.iter().take(room).map(|(key, _)| quoted(key)));
+        Ok(Self { firing, seconds })
+    }
+}
+
+/// A JSON object's members as they were written, repeats included.
+#[derive(Default)]
+struct Members(Vec<(String, Value)>);
+
+impl Members {
+    /// Finds a key in any letter case, because C# serializes properties as `Count`.
+    fn take<T: DeserializeOwned>(&mut self, key: &str) -> Result<Option<T>, String> {
+        let mut found = self.0.extract_if(.., |(name, _)| name.trim().eq_ignore_ascii_case(key));
+        let Some((_, value)) = found.next() else { return Ok(None) };
+        if found.next().is_some() {
+            return Err(format!("duplicate field `{key}`"));
+        }
+        serde_json::from_value(value).map_err(|error| format!("`{key}`: {error}"))
+    }
+}
+
+impl<'de> Visitor<'de> for Members {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a JSON object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some(member) = map.next_entry()? {
+            self.0.push(member);
+        }
+        Ok(self)
     }
 }
 
@@ -48,17 +96,18 @@ fn id(value: Value) -> Result<u32, String> {
     match value {
         Value::String(text) => hooks::parse_id(&text),
         other => (other.as_u64().and_then(|number| number.try_into().ok()))
-            .ok_or_else(|| format!("{} is not an id", hooks::quoted(&other.to_string()))),
+            .ok_or_else(|| format!("{} is not an id", quoted(&other.to_string()))),
     }
 }
 
 pub(super) fn read(text: &str, reading: &mut Reading<'_>) -> Result<(), Fault> {
-    let mut found = false;
+    let (mut found, mut unknown, mut first_unknown) = (false, UnknownKeys::default(), None);
     for line in lines(text).filter(|line| !line.text.starts_with('#')) {
-        let taken = Probe::parse(line.text).and_then(|Probe { firing, seconds }| {
+        let taken = Probe::parse(line.text, &mut unknown).and_then(|Probe { firing, seconds }| {
             let frame = seconds.map(|seconds| reading.frame(seconds)).transpose()?;
             reading.seen.add(firing, frame)
         });
+        first_unknown = first_unknown.or((!unknown.0.is_empty()).then_some(line));
         match taken {
             Ok(()) => found = true,
             Err(why) if found && line.may_be_torn && !line.text.ends_with('}') => {
@@ -66,6 +115,9 @@ pub(super) fn read(text: &str, reading: &mut Reading<'_>) -> Result<(), Fault> {
             }
             Err(why) => return Err(line.fault(why)),
         }
+    }
+    if let Some((line, why)) = first_unknown.zip(unknown.warning()) {
+        reading.warn(line, why);
     }
     if found { Ok(()) } else { Err(reading.nothing("it holds no probe")) }
 }

@@ -1,6 +1,7 @@
 //! One file on its way into an observed run: its lines, its clock and its faults.
 
 use acreplay_db::{Facts, UnixMicros};
+use csv::{ReaderBuilder, StringRecord, Trim};
 
 use super::Alignment;
 use super::observations::{Frame, Observations};
@@ -9,6 +10,8 @@ use super::observations::{Frame, Observations};
 const MARGIN: f64 = 120.0;
 /// Leaves room for a clock that counts from 1970.
 const LATEST: f64 = 1e10;
+/// Further warnings about the lines of one file are only counted.
+const MOST_WARNINGS: usize = 10;
 
 pub(super) struct Fault {
     pub(super) line: Option<usize>,
@@ -56,6 +59,14 @@ pub(super) fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
     lines.filter(|line| !line.text.trim().is_empty())
 }
 
+/// The rows of a CSV text.
+pub(super) fn records(text: &str, separator: u8) -> impl Iterator<Item = StringRecord> {
+    let mut builder = ReaderBuilder::new();
+    builder.delimiter(separator).has_headers(false).flexible(true).trim(Trim::All);
+    // Text in memory, in rows of any length, cannot fail to read.
+    builder.from_reader(text.as_bytes()).into_records().flatten()
+}
+
 pub(super) struct Reading<'a> {
     pub(super) seen: &'a mut Observations,
     session: &'a Facts,
@@ -64,12 +75,23 @@ pub(super) struct Reading<'a> {
     times: Option<(f64, f64)>,
     left_out: u64,
     first_left_out: Option<Fault>,
+    warnings: Vec<Fault>,
+    more_warnings: u64,
 }
 
 impl<'a> Reading<'a> {
     pub(super) fn new(seen: &'a mut Observations, session: &'a Facts, offset: Option<f64>) -> Self {
         let alignment = offset.map(|offset_s| Alignment { offset_s, by_wall_clock: false });
-        Self { seen, session, alignment, times: None, left_out: 0, first_left_out: None }
+        Self {
+            seen,
+            session,
+            alignment,
+            times: None,
+            left_out: 0,
+            first_left_out: None,
+            warnings: Vec::new(),
+            more_warnings: 0,
+        }
     }
 
     /// Says that the file's clock read `seconds` at `wall`. That aligns it if nothing else has, and
@@ -101,9 +123,19 @@ impl<'a> Reading<'a> {
         self.first_left_out.get_or_insert(line.fault(why));
     }
 
+    /// For a line that may not have been understood as its writer meant it.
+    pub(super) fn warn(&mut self, line: Line<'_>, why: String) {
+        if self.warnings.len() < MOST_WARNINGS {
+            self.warnings.push(line.fault(why));
+        } else {
+            self.more_warnings += 1;
+        }
+    }
+
     /// The fault to report for a file of which nothing could be used.
     pub(super) fn nothing(&mut self, otherwise: &str) -> Fault {
-        self.first_left_out.take().unwrap_or_else(|| Fault::of_file(otherwise))
+        let first = self.first_left_out.take().or_else(|| self.warnings.drain(..).next());
+        first.unwrap_or_else(|| Fault::of_file(otherwise))
     }
 
     pub(super) fn finish(self) -> (Option<Alignment>, Vec<String>) {
@@ -121,6 +153,10 @@ impl<'a> Reading<'a> {
                 )
             })
         });
-        (self.times.and(self.alignment), left_out.into_iter().chain(outside).collect())
+        let named = |Fault { line, cause }| format!("line {}: {cause}", line.unwrap_or_default());
+        let more = self.more_warnings;
+        let more = (more > 0).then(|| format!("further lines with warnings: {more}"));
+        let warnings = self.warnings.into_iter().map(named).chain(more);
+        (self.times.and(self.alignment), warnings.chain(left_out).chain(outside).collect())
     }
 }

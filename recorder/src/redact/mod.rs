@@ -1,6 +1,7 @@
 //! Removes credentials from a stream of datagrams. Lengths, order and checksum states are kept.
 
 mod secrets;
+mod stored;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
@@ -10,6 +11,8 @@ use acreplay_db::Micros;
 use acreplay_protocol::{
     Flags, Fragment, FragmentHeader, Header, MessageId, Packet, Recent, Route,
 };
+
+pub use self::stored::StoredSecrets;
 
 /// A connection times out after a minute, so a fragment that is later than that never comes.
 const LONGEST_WAIT: Micros = Micros(60_000_000);

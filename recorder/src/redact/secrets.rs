@@ -10,7 +10,7 @@ const LOGIN_TYPES: [u32; 3] = [1, 2, 0x4000_0002];
 /// The string property of an appraisal that names the account of whoever inscribed the item.
 const SCRIBE_ACCOUNT: u32 = 23;
 /// A chat command whose name holds one of these takes a password or an account.
-const SECRET_COMMANDS: [&[u8]; 5] = [b"passw", b"account", b"ban", b"boot", b"finger"];
+const SECRET_COMMANDS: [&str; 5] = ["passw", "account", "ban", "boot", "finger"];
 
 /// Keeps the client version, the length and the login type, each only if it is what it should be.
 pub(super) fn redact_login(login: &mut [u8]) {
@@ -101,16 +101,32 @@ fn character_list(walker: &mut Walker<'_>) -> Option<()> {
 fn talk(walker: &mut Walker<'_>) -> Option<()> {
     let range = walker.string()?;
     let text = &mut walker.message[range];
-    let indent = text.len() - text.trim_ascii_start().len();
-    if let [b'@' | b'/', command @ ..] = &mut text[indent..] {
-        let name_length = command.iter().position(u8::is_ascii_whitespace).unwrap_or(command.len());
-        let (name, arguments) = command.split_at_mut(name_length);
-        let holds = |word: &[u8]| name.windows(word.len()).any(|at| at.eq_ignore_ascii_case(word));
-        if SECRET_COMMANDS.into_iter().any(holds) {
-            arguments.iter_mut().skip(1).for_each(|byte| *byte = MASK);
-        }
+    if let Some(start) = secret_arguments(text) {
+        text.iter_mut().skip(start).for_each(|byte| *byte = MASK);
     }
     walker.end()
+}
+
+/// Where the arguments start, if the text is a command that takes a password or an account.
+///
+/// It takes whatever either server would run. ACE skips spaces and a second `@` or `/` before the
+/// name, and runs what follows `sudo`. GDLE skips spaces before the prefix, filters out characters
+/// that cannot be printed, allows quotation marks around a word, and once took `!` as a prefix.
+fn secret_arguments(text: &[u8]) -> Option<usize> {
+    let mut end = text.iter().position(u8::is_ascii_graphic)?;
+    if !b"@/!".contains(&text[end]) {
+        return None;
+    }
+    loop {
+        let start = end + text[end..].iter().position(u8::is_ascii_alphanumeric)?;
+        let ends_word = |byte: &u8| byte.is_ascii_whitespace() || b"\"\xA0".contains(byte);
+        end = start + text[start..].iter().position(ends_word)?;
+        let printable = text[start..end].iter().filter(|byte| byte.is_ascii_graphic());
+        let name: String = printable.map(|byte| char::from(byte.to_ascii_lowercase())).collect();
+        if name != "sudo" {
+            return SECRET_COMMANDS.iter().any(|word| name.contains(word)).then_some(end + 1);
+        }
+    }
 }
 
 fn book(walker: &mut Walker<'_>) -> Option<()> {

@@ -92,6 +92,26 @@ fn only_the_secret_in_a_message_is_masked() {
 }
 
 #[test]
+fn a_command_is_masked_in_every_spelling_that_a_server_runs() {
+    for command in [
+        "@sudo passwd ",
+        "@ passwd ",
+        "@  SUDO   Set-AccountPassword ",
+        "@/passwd ",
+        "@@sudo \"passwd\"",
+        "  /\"passwd\"",
+        "!passwd ",
+        "\u{1}@pas\u{7}swd\t",
+    ] {
+        let found = stored(Sender::Client, &talk(&format!("{command}old new")));
+        assert_eq!(found, talk(&format!("{command}*******")), "{command}");
+    }
+    for text in ["@sudo tele my account", "@sudo", "@", "sudo passwd is how", "@passwd"] {
+        assert_eq!(stored(Sender::Client, &talk(text)), talk(text));
+    }
+}
+
+#[test]
 fn a_message_that_does_not_fit_its_layout_is_blanked() {
     let mut wrong_count = character_list(2, ACCOUNT);
     wrong_count[8] = 1;

@@ -136,10 +136,74 @@ fn totals_are_read_as_people_type_them() {
 }
 
 #[test]
+fn every_total_is_counted_whatever_stands_around_it() {
+    let expected = [("GameSky::Draw".to_owned(), 24_576), ("CPhysicsObj::CallPES".to_owned(), 372)];
+    for file in [
+        "function,calls,seconds\nGameSky::Draw,24576,410\nCPhysicsObj::CallPES,372,410\n",
+        "Seconds;Hook;Count;\n410;GameSky::Draw;24.576;\n410;CallPES;372;\n410;UseTime;;\n",
+        "| Function | Rate | Calls |\n|---|---|---|\n| `Draw` | 60 | 24,576 |\n| CallPES | 0.9 | 372 |\n",
+        "function       calls  seconds\nGameSky::Draw  24576  410\nCallPES        372    410\n",
+        "Total calls\nGameSky::Draw(int) = 24,576\nCPhysicsObj::CallPES() = 372 (1:1 with CallPESHook)\n",
+        "GameSky::Draw = 24,576, CallPES = 372\n",
+        "retail: GameSky::Draw:24576; acclient!CPhysicsObj::CallPES: 372 calls in 410 s\n",
+    ] {
+        let found = attach(LogKind::Totals, file, None).unwrap();
+        assert_eq!((&found.run.hooks[..], &*found.warnings), (&expected[..], ""), "{file}");
+    }
+}
+
+#[test]
+fn a_line_that_may_hold_a_total_and_is_not_counted_is_named() {
+    for line in
+        ["Emitters = 62", "Emitters,62", "CallPES fired 372 times", "372 CallPES", "CallPES: 24.5"]
+    {
+        let found = attach(LogKind::Totals, format!("A::b = 1\n{line}\n"), None).unwrap();
+        assert!(found.warnings.contains("line 2: "), "{line}: {}", found.warnings);
+        assert_eq!(found.run.hooks.len(), 1);
+    }
+    let found = attach(LogKind::Totals, "CallPES;372;410\n", None).unwrap();
+    assert_eq!(found.count("CPhysicsObj::CallPES"), Some(372));
+    assert!(found.warnings.contains("line 1: it has several numbers"), "{}", found.warnings);
+}
+
+#[test]
+fn a_probe_has_keys_in_any_letter_case_and_unknown_ones_are_named() {
+    let pascal = r#"{"Hook":"a","T":5.0,"Count":40,"Script":"0x330007DB","Owner":null}"#;
+    let found = attach(LogKind::Probe, pascal, None).unwrap();
+    assert_eq!((found.frames_of("a"), &*found.warnings), (vec![300; 40], ""));
+    assert_eq!(found.spans[0].script, Some(0x3300_07DB));
+    let unknown = "{\"hook\":\"a\"}\n{\"hook\":\"a\",\"time\":5.0,\"counts\":40}\n";
+    let said = attach(LogKind::Probe, unknown, None).unwrap().warnings;
+    assert!(said.contains(r#"line 2: unknown keys are ignored: "counts", "time""#), "{said}");
+}
+
+#[test]
+fn only_the_first_sky_pass_of_a_frame_counts_as_a_draw() {
+    let script = cdb_script();
+    let draw = script.lines().find(|line| line.contains("!GameSky::Draw")).unwrap();
+    assert!(
+        draw.contains("\".if (poi(@esp+4) == 0) { ") && draw.ends_with("+ 1 }; gc\""),
+        "{draw}"
+    );
+    let log = "ACR1 GameSky::Draw f=0 pass=0\nACR1 GameSky::Draw f=1 pass=1\nACR1 GameSky::Draw f=1 pass=0\n";
+    let found = attach(LogKind::Cdb, log, None).unwrap();
+    assert_eq!((found.frames_of("GameSky::Draw"), &*found.warnings), (vec![0, 1], ""));
+    let earlier = attach(LogKind::Cdb, "ACR1 GameSky::Draw f=0\n", None).unwrap();
+    assert!(earlier.warnings.contains("twice the number of frames"), "{}", earlier.warnings);
+}
+
+#[test]
 fn a_mistake_is_named_with_its_line() {
     for (kind, file, said) in [
         (LogKind::Totals, "\nA::b = 24.5\n", "line 2: \"24.5\" is not a whole number"),
         (LogKind::Totals, "A::b = 1\nA::b = 2\n", "line 2: A::b is 2 here and 1 on line 1"),
+        (LogKind::Totals, "A::b,372,410\n", "line 1: \"372,410\" may be one number or two"),
+        (LogKind::Totals, "A::b 372 383\n", "line 1: \"372 383\" may be one number or two"),
+        (LogKind::Totals, "hook,calls\nA::b,372,410\n", "line 2: it has 3 cells for 2 columns"),
+        (LogKind::Totals, "A::b = 0.908\n", "line 1: \"0.908\" is not a whole number"),
+        (LogKind::Totals, "A::b = 1.908 per second\n", "line 1: \"1.908 per second\" is not"),
+        (LogKind::Totals, "A::b: 150/min\n", "line 1: \"150/min\" is not"),
+        (LogKind::Probe, r#"{"hook":"a","count":1,"Count":2}"#, "line 1: duplicate field `count`"),
         (LogKind::Probe, "{\"hook\":\"a\"}\r{\"t\":1}\r", "line 2: missing field `hook`"),
         (LogKind::Probe, "{\"hook\":\"a\",\"t\":1e300}", "line 1: a time of 1e300 s"),
         (LogKind::Probe, "{\"hook\":\"a\",\"count\":18446744073709551615}", "over the limit"),

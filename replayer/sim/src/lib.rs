@@ -18,6 +18,7 @@ mod place;
 mod random;
 mod scene;
 mod settings;
+mod silence;
 mod simulation;
 mod sky;
 mod stage;

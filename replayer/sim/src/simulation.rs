@@ -11,6 +11,7 @@ use crate::journal::Journal;
 use crate::land::{Layouts, Streaming};
 use crate::library::Library;
 use crate::objects::{HeldMessages, ObjectTable, Player, View};
+use crate::silence::LastHeard;
 use crate::sky::Sky;
 use crate::stage::Stage;
 use crate::{Digests, Event, FrameNumber, Settings, SettingsError};
@@ -49,7 +50,8 @@ pub struct Simulation {
     pub(crate) streaming: Streaming,
     pub(crate) layouts: Layouts,
     pub(crate) stage: Stage,
-    frames: u64,
+    pub(crate) last_heard: LastHeard,
+    pub(crate) frames: u64,
 }
 
 impl Simulation {
@@ -72,6 +74,7 @@ impl Simulation {
             streaming: Streaming::default(),
             layouts: Layouts::default(),
             stage: Stage::default(),
+            last_heard: None,
             frames: 0,
         })
     }
@@ -86,6 +89,7 @@ impl Simulation {
         for input in inputs {
             self.receive(input);
         }
+        self.follow_silence();
         if let Some(time) = self.settings.override_time.filter(|time| time.frame == now) {
             self.clock.override_time(time.fraction, &mut self.journal);
         }

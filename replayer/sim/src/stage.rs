@@ -56,6 +56,10 @@ impl Stage {
         self.due.insert((wake, owner));
     }
 
+    pub(crate) fn next_due(&self) -> Option<FrameNumber> {
+        self.due.first().map(|(frame, _)| *frame)
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.actors.len()
     }

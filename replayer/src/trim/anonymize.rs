@@ -85,11 +85,6 @@ impl Anonymizer {
 
 /// As long as the original.
 fn anonymous(sender: Sender, original: &[u8]) -> Vec<u8> {
-    let header = match MessageKind::of(original) {
-        Some(MessageKind::Event(_)) => 16,
-        Some(MessageKind::Action(_)) => 12,
-        _ => 4,
-    };
     let mut clean = match Message::decode(sender, original).ok().filter(is_simulated) {
         Some(mut message) => {
             if let Message::CreateObject(object) | Message::UpdateObject(object) = &mut message {
@@ -104,14 +99,23 @@ fn anonymous(sender: Sender, original: &[u8]) -> Vec<u8> {
             }
             message.encode()
         }
-        None => original.iter().copied().take(header).collect(),
+        None => original.iter().copied().take(header_length(original)).collect(),
     };
     clean.resize(original.len(), 0);
     clean
 }
 
+/// How many bytes of a message say what kind it is.
+pub(super) fn header_length(message: &[u8]) -> usize {
+    match MessageKind::of(message) {
+        Some(MessageKind::Event(_)) => 16,
+        Some(MessageKind::Action(_)) => 12,
+        _ => 4,
+    }
+}
+
 /// Of these, only an object's description has any text.
-fn is_simulated(message: &Message) -> bool {
+pub(super) fn is_simulated(message: &Message) -> bool {
     !matches!(
         message,
         Message::Other(_)

@@ -1,10 +1,11 @@
 //! Cutting a session down to a range of frames.
 //!
-//! A trim keeps the origin, the datagrams of the range, and the earlier datagrams that still matter.
-//! Which those are is first guessed and then proved: a cut is accepted only if it replays to the
+//! A trim keeps the origin, the datagrams of the range, and the earlier messages that still matter.
+//! Which those are is first guessed and then checked: a cut is accepted only if it replays to the
 //! same events and scenes, and otherwise a more generous one is tried.
 
 mod anonymize;
+mod fragments;
 mod selection;
 
 use std::collections::BTreeSet;
@@ -17,6 +18,7 @@ use acreplay_sim::{Entity, Event, FrameNumber, Scene};
 use serde::Serialize;
 
 use self::anonymize::Anonymizer;
+use self::fragments::Fragments;
 use self::selection::{Keep, Survey};
 use crate::{ContentOrigin, Error, Replayer, Result};
 
@@ -40,6 +42,8 @@ pub struct Trimmed {
     pub earlier_datagrams_kept: u64,
     pub earlier_datagrams: u64,
     pub packed_records: u64,
+    /// The first frame that depends on something which a trim never keeps, such as an earlier login.
+    pub differs_from: Option<FrameNumber>,
 }
 
 impl Replayer {
@@ -55,43 +59,53 @@ impl Replayer {
         let discard = || {
             std::fs::remove_file(path).map_err(|cause| Error::Io { path: path.to_owned(), cause })
         };
-        let mut kept = BTreeSet::new();
+        let (fragments, mut kept, mut differs_from) = (survey.fragments(), BTreeSet::new(), None);
         for keep in Keep::IN_TURN {
             kept = survey.select(keep);
-            let cut = self.write_cut(&window, &kept, None, path)?;
-            let proved = keep == Keep::Everything || self.replays_like(&cut, &window)?;
-            tracing::debug!(?keep, datagrams = kept.len(), proved);
+            let cut = self.write_cut(&window, self.kept(&kept, fragments), None, path)?;
+            differs_from = self.first_difference(&cut, &window)?;
+            tracing::debug!(?keep, datagrams = kept.len(), ?differs_from);
             drop(cut);
             discard()?;
-            if proved {
+            if differs_from.is_none() {
                 break;
             }
         }
 
-        let anonymizer = options.anonymize.then(|| Anonymizer::of(self.kept(&kept))).transpose()?;
-        let cut = self.write_cut(&window, &kept, anonymizer, path)?;
+        let datagrams = || self.kept(&kept, fragments);
+        let anonymizer = options.anonymize.then(|| Anonymizer::of(datagrams())).transpose()?;
+        let cut = self.write_cut(&window, datagrams(), anonymizer, path)?;
         let copies_content = self.content_origin() == ContentOrigin::Packed && !options.anonymize;
         let trimmed = Trimmed {
             window,
             datagrams: kept.len() as u64,
-            earlier_datagrams_kept: kept.range(..survey.first_in_window()).count() as u64,
-            earlier_datagrams: survey.first_in_window(),
+            earlier_datagrams_kept: kept.range(..fragments.window.start).count() as u64,
+            earlier_datagrams: fragments.window.start,
             packed_records: if copies_content { cut.pack(|_| {})?.records } else { 0 },
+            differs_from,
         };
         Ok((cut, trimmed))
     }
 
-    fn kept(&self, indexes: &BTreeSet<u64>) -> impl Iterator<Item = Result<Datagram>> {
-        let datagrams = self.session().datagrams().map(|datagram| Ok(datagram?));
+    fn kept(
+        &self,
+        indexes: &BTreeSet<u64>,
+        fragments: &Fragments,
+    ) -> impl Iterator<Item = Result<Datagram>> {
+        let datagrams = self.session().datagrams_from(indexes.first().copied().unwrap_or(0));
         let wanted =
-            |it: &Result<Datagram>| it.as_ref().map_or(true, |it| indexes.contains(&it.index));
-        datagrams.filter(wanted).take(indexes.len())
+            datagrams.filter(|it| it.as_ref().map_or(true, |it| indexes.contains(&it.index)));
+        wanted.take(indexes.len()).map(|datagram| {
+            let mut datagram = datagram?;
+            fragments.strip(&mut datagram);
+            Ok(datagram)
+        })
     }
 
     fn write_cut(
         &self,
         window: &Range<FrameNumber>,
-        kept: &BTreeSet<u64>,
+        datagrams: impl Iterator<Item = Result<Datagram>>,
         mut anonymizer: Option<Anonymizer>,
         path: &Path,
     ) -> Result<Self> {
@@ -99,7 +113,7 @@ impl Replayer {
         let mut new = NewSession::new(facts.source, facts.origin);
         new.window = Some(window.start.0..window.end.0);
         let mut recorder = Recorder::new(SessionWriter::create(path, &new)?);
-        for datagram in self.kept(kept) {
+        for datagram in datagrams {
             let mut datagram = datagram?;
             if let Some(anonymizer) = &mut anonymizer {
                 anonymizer.apply(&mut datagram);
@@ -110,19 +124,24 @@ impl Replayer {
         self.with_session(Session::open(path)?)
     }
 
-    fn replays_like(&self, cut: &Self, window: &Range<FrameNumber>) -> Result<bool> {
-        let (mut whole, mut cut) = (self.start(), cut.start());
-        for frame in window.start.0..window.end.0 {
-            let (ours, theirs) =
-                (whole.run_to(FrameNumber(frame))?, cut.run_to(FrameNumber(frame))?);
-            let looked_at = frame - window.start.0 < SETTLING_FRAMES || frame.is_multiple_of(30);
+    fn first_difference(
+        &self,
+        cut: &Self,
+        window: &Range<FrameNumber>,
+    ) -> Result<Option<FrameNumber>> {
+        let (mut whole, mut cut, mut frame) = (self.start(), cut.start(), window.start);
+        while frame < window.end {
+            let (ours, theirs) = (whole.run_to(frame)?, cut.run_to(frame)?);
+            let looked_at =
+                frame.0 - window.start.0 < SETTLING_FRAMES || frame.0.is_multiple_of(30);
             if !same_events(ours.events(), theirs.events())
                 || (looked_at && !same_scene(&ours.scene(), &theirs.scene()))
             {
-                return Ok(false);
+                return Ok(Some(frame));
             }
+            frame = whole.next_busy_frame().min(cut.next_busy_frame()).max(frame.next());
         }
-        Ok(true)
+        Ok(None)
     }
 }
 

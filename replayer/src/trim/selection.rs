@@ -1,17 +1,21 @@
-//! Guesses at which datagrams before a window still matter within it.
+//! Chooses the messages before a window that still matter within it.
+//!
+//! Only what the simulation heard since the player last logged off is ever chosen.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use acreplay_protocol::{Flags, Guid, MessageKind, Opcode, Packet};
-use acreplay_sim::{Arrival, Change, Event, EventKind, FrameNumber, Removal};
+use acreplay_protocol::{Guid, Message, MessageKind, Opcode, RawMessage, Sender};
+use acreplay_sim::{Arrival, Change, Event, EventKind, FrameNumber, Removal, SyncDecision};
 
+use super::anonymize::is_simulated;
+use super::fragments::{Fragments, Need};
 use crate::{Replayer, Result};
 
 /// Longer than any motion coasts, and than most effects last.
 const RECENT_FRAMES: u64 = 12 * FrameNumber::PER_SECOND;
-/// How many datagrams later another fragment or copy of a message is still looked for.
-const FRAGMENT_REACH: u64 = 4096;
+/// The simulation does not read it, but a real client is not in the world without it.
+const PLAYER_DESCRIPTION: MessageKind = MessageKind::Event(Opcode(0x0013));
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Keep {
@@ -21,12 +25,10 @@ pub(super) enum Keep {
     Motions,
     /// All that the simulation heard, of dead objects too.
     Heard,
-    Everything,
 }
 
 impl Keep {
-    pub(super) const IN_TURN: [Self; 4] =
-        [Self::Latest, Self::Motions, Self::Heard, Self::Everything];
+    pub(super) const IN_TURN: [Self; 3] = [Self::Latest, Self::Motions, Self::Heard];
 
     /// The least generous cut that keeps an old, superseded message of this kind.
     fn for_old(kind: MessageKind) -> Self {
@@ -44,6 +46,7 @@ impl Keep {
 /// A message or a clock sync that the simulation heard before the window.
 struct Heard {
     datagram: u64,
+    frame: FrameNumber,
     kind: Option<MessageKind>,
     guid: Option<Guid>,
     kept_from: Keep,
@@ -52,7 +55,7 @@ struct Heard {
     starts_from: [Option<u64>; 2],
 }
 
-/// A turn leaves its heading until the next position, so it matters for that long.
+/// An object's motions since its last position. A trim keeps them, because a turn sets the heading.
 #[derive(Default)]
 struct Moves {
     /// A datagram.
@@ -61,36 +64,120 @@ struct Moves {
     motions_since: Vec<usize>,
 }
 
-#[derive(Default)]
+/// A message, by the datagram that completed it and its kind.
+type MessageAt = (u64, MessageKind);
+
+/// What a window needs of the traffic before it.
 pub(super) struct Survey {
+    login: Login,
+    fragments: Fragments,
+    /// The datagram that completes the current login's PlayerDescription.
+    player_description: Option<u64>,
+}
+
+/// What the simulation has heard since the player last logged off.
+#[derive(Default)]
+struct Login {
     heard: Vec<Heard>,
     /// Indexes into `heard`, for the present life of each object.
     lives: BTreeMap<Guid, Vec<usize>>,
     /// By object, with the player under `None`.
     moves: BTreeMap<Option<Guid>, Moves>,
     player: Option<Guid>,
-    handshakes: Vec<u64>,
-    /// Datagrams are kept whole, so keeping one can call for others.
-    companions: BTreeSet<(u64, u64)>,
-    /// With one datagram beyond the window, which keeps the session that long.
-    window: Range<u64>,
+    /// The message that named the player.
+    named_by: Option<MessageAt>,
+    /// The first datagram needs the second, which deletes an object that it creates.
+    deletions: BTreeSet<(u64, u64)>,
+    /// The datagram that ended the login before.
+    since: u64,
+    /// The messages that named that login's player and logged it off. Until the next player is
+    /// named, the simulation ignores game events, and a trim needs these two to do the same.
+    log_off: Vec<MessageAt>,
+    clock: Syncs,
+    /// As of this login's first message. The syncs before those have left no trace.
+    clock_at_start: Syncs,
+}
+
+/// The datagrams that decide the state of the clock.
+#[derive(Clone, Copy, Default)]
+struct Syncs {
+    followed: Option<u64>,
+    from_server: Option<u64>,
 }
 
 impl Survey {
     pub(super) fn of(replayer: &Replayer, window: &Range<FrameNumber>) -> Result<Self> {
-        let mut survey = Self::default();
-        let mut replay = replayer.start();
-        for frame in 0..window.start.0 {
-            let recent = window.start.0 - frame <= RECENT_FRAMES;
-            replay.step()?.unwrap_or_default().iter().for_each(|event| survey.hear(event, recent));
+        let (mut login, mut replay) = (Login::default(), replayer.start());
+        while replay.step_before(window.start)? {
+            for event in replay.simulation().events() {
+                login.hear(event, window.start.0 - event.frame.0 <= RECENT_FRAMES);
+            }
         }
-        survey.keep_latest_of_each_kind();
-        survey.link_fragments(replayer, window)?;
-        Ok(survey)
+        login.keep_latest_of_each_kind();
+
+        let heard = login.heard.iter().filter_map(|it| Some((it.datagram, it.kind?)));
+        let heard: BTreeSet<MessageAt> = heard.chain(login.log_off.iter().copied()).collect();
+        let mut player_description = None;
+        let need = |datagram: u64, sender: Sender, message: &RawMessage<'_>| match message.kind() {
+            Some(PLAYER_DESCRIPTION) if datagram >= login.since => {
+                player_description = Some(datagram);
+                Need::Whole
+            }
+            Some(kind) if heard.contains(&(datagram, kind)) => {
+                // Any game event can name the player, even a tell.
+                let is_read =
+                    Message::decode(sender, &message.bytes).is_ok_and(|it| is_simulated(&it));
+                if is_read { Need::Whole } else { Need::Header }
+            }
+            _ => Need::Nothing,
+        };
+        let fragments = Fragments::of(replayer.session(), window, need)?;
+        Ok(Self { login, fragments, player_description })
     }
 
+    pub(super) fn fragments(&self) -> &Fragments {
+        &self.fragments
+    }
+
+    /// The indexes of the datagrams that a cut keeps.
+    pub(super) fn select(&self, keep: Keep) -> BTreeSet<u64> {
+        let Self { login, fragments, .. } = self;
+        let heard = login.heard.iter().filter(|heard| heard.kept_from <= keep);
+        let heard =
+            heard.flat_map(|heard| heard.starts_from.into_iter().flatten().chain([heard.datagram]));
+        let current = heard.chain(self.player_description).chain(fragments.window.clone());
+        let mut kept = self.with_linked(current.collect());
+        let handshakes = kept.iter().flat_map(|datagram| fragments.handshake_of(*datagram));
+        kept.append(&mut handshakes.collect());
+
+        // These may be from an earlier connection, whose handshake stays out.
+        let Syncs { followed, from_server } = login.clock_at_start;
+        let log_off = login.log_off.iter().filter(|_| keep > Keep::Latest).map(|it| it.0);
+        kept.append(&mut self.with_linked(log_off.collect()));
+        kept.extend([followed, from_server, fragments.following].into_iter().flatten());
+        kept
+    }
+
+    fn with_linked(&self, mut pending: Vec<u64>) -> BTreeSet<u64> {
+        let mut kept = BTreeSet::new();
+        while let Some(datagram) = pending.pop() {
+            if kept.insert(datagram) {
+                for links in [&self.login.deletions, &self.fragments.links] {
+                    pending
+                        .extend(links.range((datagram, 0)..=(datagram, u64::MAX)).map(|it| it.1));
+                }
+            }
+        }
+        kept
+    }
+}
+
+impl Login {
     /// What a message leads to follows it directly, so the last one heard is what an event is about.
     fn hear(&mut self, event: &Event, recent: bool) {
+        if self.follow_clock(event) {
+            return;
+        }
         if let Some(datagram) = event.datagram {
             let (kind, guid) = match event.kind {
                 EventKind::Message { message, guid, .. } => (Some(message), guid),
@@ -102,6 +189,7 @@ impl Survey {
             let kept_from = kind.filter(|_| !recent).map_or(Keep::Latest, Keep::for_old);
             self.heard.push(Heard {
                 datagram,
+                frame: event.frame,
                 kind,
                 guid,
                 kept_from,
@@ -110,8 +198,22 @@ impl Survey {
             });
         }
         self.follow_motion(event);
-        let Some(latest) = self.heard.last_mut() else { return };
+        let Some(latest) = self.heard.last_mut().filter(|it| it.frame == event.frame) else {
+            return;
+        };
+        let (datagram, message) =
+            (latest.datagram, latest.kind.map(|kind| (latest.datagram, kind)));
         match event.kind {
+            EventKind::PlayerKnown { .. } => {
+                latest.kept_from = Keep::Latest;
+                self.named_by = message;
+                self.log_off.clear();
+            }
+            EventKind::LoggedOff { .. } => {
+                let log_off = self.named_by.into_iter().chain(message).collect();
+                let (clock, clock_at_start) = (self.clock, self.clock);
+                *self = Self { since: datagram, log_off, clock, clock_at_start, ..Self::default() };
+            }
             EventKind::MessageIgnored { .. } => latest.ignored = true,
             EventKind::StreamCenter { .. }
             | EventKind::ObjectView { .. }
@@ -128,18 +230,32 @@ impl Survey {
                 reason: Removal::Deleted | Removal::InventoryRemoved,
                 ..
             } => {
-                let removal = latest.datagram;
                 for index in self.lives.remove(&guid).unwrap_or_default() {
                     let dead = &mut self.heard[index];
                     (dead.kept_from, dead.ignored) = (Keep::Heard, true);
                     // Should the create stay for the sake of its datagram, the delete must too.
                     if dead.kind == Some(MessageKind::Plain(Opcode(0xF745))) {
-                        self.companions.insert((dead.datagram, removal));
+                        self.deletions.insert((dead.datagram, datagram));
                     }
                 }
             }
             _ => {}
         }
+    }
+
+    /// Returns whether the event is a sync from before this login's first message.
+    fn follow_clock(&mut self, event: &Event) -> bool {
+        let EventKind::ClockSync { sender, decision, .. } = event.kind else { return false };
+        if matches!(decision, SyncDecision::Set | SyncDecision::Followed) {
+            self.clock.followed = event.datagram;
+        }
+        if sender == Sender::Server && decision != SyncDecision::Invalid {
+            self.clock.from_server = event.datagram;
+        }
+        if self.heard.is_empty() {
+            self.clock_at_start = self.clock;
+        }
+        self.heard.is_empty()
     }
 
     fn follow_motion(&mut self, event: &Event) {
@@ -172,60 +288,5 @@ impl Survey {
                 heard.kept_from = Keep::Latest;
             }
         }
-    }
-
-    /// A fragment needs the earlier ones of its message, and a copy must not become an original.
-    fn link_fragments(&mut self, replayer: &Replayer, window: &Range<FrameNumber>) -> Result<()> {
-        let mut latest = BTreeMap::new();
-        for datagram in replayer.session().datagrams() {
-            let datagram = datagram?;
-            let (index, frame) = (datagram.index, FrameNumber::at_micros(datagram.time.0));
-            self.window.end = index + 1;
-            if frame < window.start {
-                self.window.start = index + 1;
-            } else if frame >= window.end {
-                break;
-            }
-            let Ok(packet) = Packet::parse(&datagram.bytes) else { continue };
-            if packet
-                .header()
-                .flags
-                .has(Flags::LOGIN_REQUEST | Flags::WORLD_LOGIN_REQUEST | Flags::CONNECT_REQUEST)
-            {
-                self.handshakes.push(index);
-            }
-            for fragment in packet.fragments() {
-                let id = (datagram.sender as u8, datagram.server.ip(), fragment.header.id);
-                self.companions.extend(latest.insert(id, index).map(|earlier| (index, earlier)));
-            }
-            if index.is_multiple_of(FRAGMENT_REACH) {
-                latest.retain(|_, earlier| *earlier + FRAGMENT_REACH > index);
-            }
-        }
-        Ok(())
-    }
-
-    pub(super) fn first_in_window(&self) -> u64 {
-        self.window.start
-    }
-
-    pub(super) fn select(&self, keep: Keep) -> BTreeSet<u64> {
-        if keep == Keep::Everything {
-            return (0..self.window.end).collect();
-        }
-        let heard = self.heard.iter().filter(|heard| heard.kept_from <= keep);
-        let heard =
-            heard.flat_map(|heard| heard.starts_from.into_iter().flatten().chain([heard.datagram]));
-        let mut pending: Vec<u64> =
-            heard.chain(self.handshakes.iter().copied()).chain(self.window.clone()).collect();
-        let mut kept = BTreeSet::new();
-        while let Some(datagram) = pending.pop() {
-            if kept.insert(datagram) {
-                pending.extend(
-                    self.companions.range((datagram, 0)..=(datagram, u64::MAX)).map(|it| it.1),
-                );
-            }
-        }
-        kept
     }
 }

@@ -101,6 +101,7 @@ reasons! {
         Dungeon = "dungeon": "it is the player's dungeon",
         Collapsed = "collapsed": "the blocks collapse to the player's dungeon",
         LoggedOff = "logged_off": "the player logged off",
+        Silence = "silence": "nothing was heard for an hour",
     }
 
     /// In the order that the rehydrator tests them.

@@ -68,9 +68,9 @@ impl Simulation {
         }
     }
 
-    pub(crate) fn unload_everything(&mut self, cause: EventId) {
+    pub(crate) fn unload_everything(&mut self, reason: TierReason, cause: EventId) {
         self.streaming.center = None;
-        self.change_tiers(BTreeMap::new(), TierReason::LoggedOff, TierReason::LoggedOff, cause);
+        self.change_tiers(BTreeMap::new(), reason, reason, cause);
     }
 
     fn surroundings_of(&mut self, cell: CellId, arrived: bool, cause: EventId) -> Surroundings {

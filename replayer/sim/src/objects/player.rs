@@ -9,7 +9,9 @@ use super::track::Track;
 use super::{Applied, HeldMessages, ObjectTable, View};
 use crate::actor::Intent;
 use crate::place::{Place, vector};
-use crate::{Arrival, Change, EventId, EventKind, FrameNumber, Ignored, Removal, Simulation};
+use crate::{
+    Arrival, Change, EventId, EventKind, FrameNumber, Ignored, Removal, Simulation, TierReason,
+};
 
 /// Retail's portal space lasted 7 to 9 s.
 const STUCK_AFTER_FRAMES: u64 = 30 * FrameNumber::PER_SECOND;
@@ -228,6 +230,6 @@ impl Simulation {
         self.view = View::default();
         self.player = Player { logged_off: true, ..Player::default() };
         self.sky.set_environs(0);
-        self.unload_everything(event);
+        self.unload_everything(TierReason::LoggedOff, event);
     }
 }

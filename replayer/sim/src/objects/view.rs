@@ -26,6 +26,13 @@ struct Viewpoint {
     sees_outside: bool,
 }
 
+impl View {
+    /// When the next object is forgotten.
+    pub(crate) fn next_due(&self) -> Option<FrameNumber> {
+        self.forgetting.keys().next().map(|(frame, _)| *frame)
+    }
+}
+
 impl Viewpoint {
     fn new(at: CellId, cell: Option<Arc<EnvCell>>, around: Option<Surroundings>) -> Self {
         let in_landscape = around == Some(Surroundings::Landscape);

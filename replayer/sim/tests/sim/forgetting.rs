@@ -115,3 +115,16 @@ fn a_kept_object_gives_its_guid_up_to_one_with_another_setup() {
     rig.send(create(A, home(), |it| it.physics.fields.setup = Some(DataId(0x0200_0099))));
     assert_eq!(rig.send(create(A, home(), |_| {})).step().presence(A), "drawn");
 }
+
+#[test]
+fn after_an_hour_of_silence_the_land_unloads_until_something_is_heard() {
+    const HOUR: u64 = 3600 * 60;
+    let mut rig = logged_in(Rules::Acdream);
+    rig.send(create(A, home(), |_| {})).step();
+    rig.run_to(HOUR + 99).send(play(A, 1)).step();
+    assert_eq!(
+        rig.list("sky_state", &["frame", "running"]),
+        ["0 true", "216001 false", "216100 true"]
+    );
+    assert_eq!(rig.of_kind("object_removed").count(), 0);
+}
