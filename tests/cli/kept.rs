@@ -24,7 +24,7 @@ fn a_format_1_session_opens_whole() {
     let sandbox = format_1();
     let counts = json!({
         "ok": true, "datagrams": 75, "clock_syncs": 6, "runs": 3, "events": 1688,
-        "packed_records": 140, "pictures": 1, "damage": [],
+        "packed_records": 140, "pictures": 1, "damage": [], "datagrams_with_secrets": [],
     });
     assert_eq!(sandbox.json(&["verify", "steps.acr"]), counts);
     let info = sandbox.json(&["info", "steps.acr"]);

@@ -134,7 +134,7 @@ fn totals_in(line: Line<'_>, reading: &mut Reading<'_>) -> Result<Vec<Total>, St
             continue;
         }
         let Some((count, marks, after)) = number(value) else {
-            is_read |= is_unknown(value) && !value.starts_with("- ");
+            is_read |= !between.is_empty() && is_unknown(value) && !value.starts_with("- ");
             if between.contains('=') && !is_unknown(value) {
                 return Err(not_a_count(value));
             }

@@ -139,7 +139,7 @@ fn a_password_that_an_earlier_release_stored_is_reported_left_out_of_copies_and_
     assert_eq!(sandbox.json(&["compact", "s.acr"])["secrets_removed"], 1);
     assert!(!holds(&file(), secret) && traffic_holds(&sandbox, "s.acr", "@sudo passwd ********"));
     assert_eq!(sandbox.ok(&["verify", "s.acr"]).stderr, "");
-    let bad = "select count(*) from datagrams where checksum = 'bad'";
+    let bad = "select count(*) from packets where checksum = 'bad'";
     assert!(sandbox.ok(&["sql", "s.acr", bad]).stdout.trim_end().ends_with(" 0"));
 }
 

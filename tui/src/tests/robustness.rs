@@ -68,7 +68,7 @@ fn lost_packets_are_shown_on_every_screen_and_in_explanations() {
     }
     writer.finish(&Outcome::default()).unwrap();
     let mut user = User::of(open(&path), options(), folder);
-    user.sees("L lost").press("End 5 Enter").sees("of what the server sent").press("Esc");
+    user.sees("L lost").press("End 5 Enter").sees("Of what the server sent").press("Esc");
     for keys in EVERY_SCREEN {
         user.press(keys).sees("1 packet was lost");
     }
