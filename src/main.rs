@@ -47,25 +47,32 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    #[command(flatten)]
-    Replay(replay::Command),
-    #[command(flatten)]
-    Capture(capture::Command),
-    #[command(flatten)]
-    Session(session::Command),
-    #[command(flatten)]
-    Picture(picture::Command),
-    #[command(flatten)]
-    Workbench(workbench::Command),
-    #[command(flatten)]
-    Inspect(inspect::Command),
-    #[command(flatten)]
-    Check(check::Command),
-    #[command(flatten)]
-    Compare(compare::Command),
-    #[command(flatten)]
-    Serve(serve::Command),
-    #[command(flatten)]
+    Demo(replay::demo::Args),
+    Replay(replay::replay::Args),
+    Stats(replay::stats::Args),
+    Events(replay::events::Args),
+    Trim(replay::trim::Args),
+    Pack(replay::pack::Args),
+    Import(capture::import::Args),
+    Record(capture::record::Args),
+    Attach(capture::attach::Args),
+    CdbScript(capture::cdb_script::Args),
+    Scenario(session::scenario::Args),
+    Info(session::info::Args),
+    Verify(session::verify::Args),
+    Compact(session::compact::Args),
+    Render(picture::render::Args),
+    Tui(workbench::tui::Args),
+    Why(inspect::why::Args),
+    Export(inspect::export::Args),
+    Sql(inspect::sql::Args),
+    Check(check::check::Args),
+    #[command(subcommand)]
+    Corpus(check::corpus::Command),
+    Diff(Box<compare::diff::Args>),
+    Bisect(Box<compare::bisect::Args>),
+    Serve(Box<serve::command::Args>),
+    #[command(subcommand)]
     Content(content::Command),
     Completions(completions::Args),
 }
@@ -102,16 +109,31 @@ impl Cli {
 impl Command {
     fn run(self) -> anyhow::Result<Verdict> {
         match self {
-            Self::Replay(command) => command.run(),
-            Self::Capture(command) => command.run(),
-            Self::Session(command) => command.run(),
-            Self::Picture(command) => command.run(),
-            Self::Workbench(command) => command.run(),
-            Self::Inspect(command) => command.run(),
-            Self::Check(command) => command.run(),
-            Self::Compare(command) => command.run(),
-            Self::Serve(command) => command.run(),
-            Self::Content(command) => command.run(),
+            Self::Demo(args) => replay::demo::run(&args),
+            Self::Replay(args) => replay::replay::run(&args),
+            Self::Stats(args) => replay::stats::run(&args),
+            Self::Events(args) => replay::events::run(&args),
+            Self::Trim(args) => replay::trim::run(&args),
+            Self::Pack(args) => replay::pack::run(&args),
+            Self::Import(args) => args.run(),
+            Self::Record(args) => args.run(),
+            Self::Attach(args) => args.run(),
+            Self::CdbScript(args) => capture::cdb_script::run(&args),
+            Self::Scenario(args) => session::scenario::run(&args),
+            Self::Info(args) => session::info::run(&args),
+            Self::Verify(args) => session::verify::run(&args),
+            Self::Compact(args) => session::compact::run(&args),
+            Self::Render(args) => picture::render::run(&args),
+            Self::Tui(args) => workbench::tui::run(args),
+            Self::Why(args) => inspect::why::run(&args),
+            Self::Export(args) => inspect::export::run(&args),
+            Self::Sql(args) => inspect::sql::run(&args),
+            Self::Check(args) => check::check::run(&args),
+            Self::Corpus(command) => check::corpus::run(&command),
+            Self::Diff(args) => compare::diff::run(&args),
+            Self::Bisect(args) => Ok(compare::bisect::run(&args)),
+            Self::Serve(args) => serve::command::run(&args),
+            Self::Content(command) => content::run(&command),
             Self::Completions(args) => completions::run(&args),
         }
     }

@@ -22,6 +22,14 @@ pub(crate) fn json(report: &impl Serialize) -> io::Result<()> {
     writeln!(stdout(), "{}", harmless_json(serde_json::to_string_pretty(report)?))
 }
 
+pub(crate) fn either(
+    as_json: bool,
+    report: &impl Serialize,
+    words: impl Display,
+) -> io::Result<()> {
+    if as_json { json(report) } else { text(words) }
+}
+
 /// Writes many lines of a result without a system call for each.
 pub(crate) struct Lines(io::BufWriter<io::StdoutLock<'static>>);
 

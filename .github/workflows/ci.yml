@@ -22,6 +22,8 @@ jobs:
         shell: bash
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
       - name: Install Rust
         run: |
           rustup toolchain install 1.95 --profile minimal --component clippy,rustfmt
@@ -36,6 +38,8 @@ jobs:
       # The real captures are not in the repository, so the tests that read them print SKIPPED.
       - run: cargo test --locked --workspace
       - run: target/debug/acreplay check fixtures
+      - run: .ci/api
+        if: runner.os == 'Linux'
       - run: .ci/release
       - uses: actions/upload-artifact@v4
         with:

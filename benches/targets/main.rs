@@ -1,4 +1,4 @@
-//! Every target of `docs/performance.md`, with each ratio measured side by side.
+//! Every figure of `docs/performance.md`, with each ratio measured side by side.
 //!
 //! `cargo bench --bench targets -- [CAPTURE...]`. The first capture is timed, and all are packed.
 
@@ -13,52 +13,30 @@ use std::process::ExitCode;
 use acreplay_db::Session;
 use anyhow::{Context, Result, ensure};
 
-use self::Goal::{AtLeast, AtMost};
 use self::inputs::Crowd;
 use self::measure::{Program, side_by_side};
 
-const SAMPLES: [&str; 5] =
-    ["retail-academy", "ace-midplay-spells", "ace-split-2", "ace-loopback-login", "ace-split-1"];
 const IMPORT: &str = "acreplay import {} -o {} --force --no-run";
 
-#[derive(Clone, Copy)]
-enum Goal {
-    AtMost(f64),
-    AtLeast(f64),
-}
-
-fn row(what: &str, figure: f64, [must, aim]: [Option<Goal>; 2], behind: String) {
-    let judge = |goal: Option<Goal>| match goal {
-        None => String::new(),
-        Some(AtMost(goal)) if figure <= goal => format!("≤ {goal}"),
-        Some(AtLeast(goal)) if figure >= goal => format!("≥ {goal}"),
-        Some(AtMost(goal) | AtLeast(goal)) => format!("**misses** {goal}"),
-    };
+fn row(what: &str, figure: f64, behind: String) {
     let decimals = if figure < 20.0 { 2 } else { 0 };
-    println!("| {what} | {figure:.decimals$} | {} | {} | {behind} |", judge(must), judge(aim));
-}
-
-fn must(goal: Goal) -> [Option<Goal>; 2] {
-    [Some(goal), None]
-}
-
-fn aim(goal: Goal) -> [Option<Goal>; 2] {
-    [None, Some(goal)]
+    println!("| {what} | {figure:.decimals$} | {behind} |");
 }
 
 fn main() -> Result<ExitCode> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     // Cargo adds `--bench`.
     let given = std::env::args_os().skip(1).filter(|argument| argument != "--bench");
-    let mut captures: Vec<PathBuf> = given.map(PathBuf::from).collect();
-    if captures.is_empty() {
-        captures.extend(SAMPLES.map(|name| root.join(format!("../shared/captures/{name}.pcap"))));
-    }
+    let captures: Vec<PathBuf> = given.map(PathBuf::from).collect();
     let folder = tempfile::tempdir()?;
     let folder = folder.path();
 
-    println!("| What | Measured | Must | Aim | Behind it |\n|---|--:|---|---|---|");
-    let mut results = vec![against_tshark(&captures[0], folder), large(&captures[0], folder)];
+    println!("| What | Measured | Behind it |\n|---|--:|---|");
+    let mut results = Vec::new();
+    match captures.first() {
+        Some(first) => results.extend([against_tshark(first, folder), large(first, folder)]),
+        None => eprintln!("No capture was given, so import and file sizes are left out."),
+    }
     results.extend([crowds(folder), cores(&root.join("fixtures"), folder)]);
     results.extend(captures.iter().map(|capture| sizes(capture, folder)));
     let failures: Vec<_> = results.into_iter().filter_map(Result::err).collect();
@@ -77,11 +55,9 @@ fn against_tshark(capture: &Path, folder: &Path) -> Result<()> {
             Program::new("acreplay replay {}", &[&whole]),
         ],
     )?;
-    for (what, cost, goals) in
-        [("`import --no-run`", import, [0.25, 0.1]), ("`replay`", replay, [1.0, 0.25])]
-    {
-        let (ratio, goals) = (cost.seconds / tshark.seconds, goals.map(|it| Some(AtMost(it))));
-        row(&format!("{what} ÷ `tshark -n -r`"), ratio, goals, format!("{cost}; {tshark}"));
+    for (what, cost) in [("`import --no-run`", import), ("`replay`", replay)] {
+        let ratio = cost.seconds / tshark.seconds;
+        row(&format!("{what} ÷ `tshark -n -r`"), ratio, format!("{cost}; {tshark}"));
     }
     Ok(())
 }
@@ -101,10 +77,10 @@ fn large(capture: &Path, folder: &Path) -> Result<()> {
         [Program::new(IMPORT, &[&large, &session]), Program::new("tcpdump -n -r {}", &[&large])],
     )?;
     let (speed, what) = (megabytes(&large)? / import.seconds, "Import of 500 MB");
-    row(&format!("{what}, MB/s"), speed, must(AtLeast(100.0)), format!("{laps} laps"));
-    row(&format!("{what}, MB of memory"), import.megabytes, must(AtMost(100.0)), String::new());
+    row(&format!("{what}, MB/s"), speed, format!("{laps} laps"));
+    row(&format!("{what}, MB of memory"), import.megabytes, String::new());
     let (ratio, behind) = (import.seconds / tcpdump.seconds, format!("{import}; {tcpdump}"));
-    row(&format!("{what} ÷ `tcpdump -n -r`"), ratio, aim(AtMost(1.0)), behind);
+    row(&format!("{what} ÷ `tcpdump -n -r`"), ratio, behind);
     Ok(())
 }
 
@@ -114,22 +90,21 @@ fn crowds(folder: &Path) -> Result<()> {
         shapes.map(|(objects, seconds)| Crowd::record(objects, seconds, folder));
     let crowds @ [_, usual, _, long] = [&small?, &usual?, &large?, &long?];
     let costs = side_by_side(3, crowds.map(Crowd::replay))?;
-    let goals = [100.0, 500.0].map(|it| Some(AtLeast(it)));
     let speed = usual.seconds as f64 / costs[1].seconds;
-    row("Replay of a crowd ÷ real time", speed, goals, format!("{}; {}", costs[1], usual.load()?));
+    row("Replay of a crowd ÷ real time", speed, format!("{}; {}", costs[1], usual.load()?));
     for (what, less, more) in
         [("2,000 objects ÷ 200", 0, 1), ("20,000 objects ÷ 2,000", 1, 2), ("20 minutes ÷ 2", 1, 3)]
     {
         let (less, more) = (&costs[less], &costs[more]);
         let (ratio, behind) = (more.seconds / less.seconds, format!("{more}; {less}"));
-        row(&format!("Replay of {what}"), ratio, must(AtMost(12.0)), behind);
+        row(&format!("Replay of {what}"), ratio, behind);
     }
     let trace = folder.join("trace.json");
     let export =
         |it: &Crowd| Program::new("acreplay export {} -o {} --force", &[&it.session, &trace]);
     let [more, less] = side_by_side(1, [long, usual].map(export))?;
     let (ratio, behind) = (more.seconds / less.seconds, format!("{more}; {less}"));
-    row("Chrome trace of 20 minutes ÷ 2", ratio, must(AtMost(12.0)), behind);
+    row("Chrome trace of 20 minutes ÷ 2", ratio, behind);
     Ok(())
 }
 
@@ -139,7 +114,7 @@ fn cores(fixtures: &Path, folder: &Path) -> Result<()> {
         |cores: &str| Program::new(&format!("taskset -c {cores} acreplay check {{}}"), &[&suite]);
     let [one, two] = side_by_side(7, [on("0"), on("0,1")])?;
     let (ratio, behind) = (one.seconds / two.seconds, format!("{one}; {two}"));
-    row("`check` on 1 core ÷ on 2", ratio, must(AtLeast(1.7)), behind);
+    row("`check` on 1 core ÷ on 2", ratio, behind);
     Ok(())
 }
 
@@ -153,13 +128,13 @@ fn sizes(capture: &Path, folder: &Path) -> Result<()> {
     let with_run = size_after("acreplay import {} -o {} --force", &[capture, &session])?;
     let bare = size_after(IMPORT, &[capture, &session])?;
     let compacted = size_after("acreplay compact {}", &[&session])?;
-    for (what, bytes, against, goals) in [
-        ("session ÷ `zstd -3`", bare, packed("zstd -3 -c {}")?, must(AtMost(1.0))),
-        ("compacted ÷ `xz -9`", compacted, packed("xz -9 -c {}")?, aim(AtMost(1.0))),
-        ("run ÷ session", with_run - bare, bare, [0.5, 0.1].map(|it| Some(AtMost(it)))),
+    for (what, bytes, against) in [
+        ("session ÷ `zstd -3`", bare, packed("zstd -3 -c {}")?),
+        ("compacted ÷ `xz -9`", compacted, packed("xz -9 -c {}")?),
+        ("run ÷ session", with_run - bare, bare),
     ] {
         let what = format!("{}: {what}", name.display());
-        row(&what, bytes / against, goals, format!("{bytes}; {against} bytes"));
+        row(&what, bytes / against, format!("{bytes}; {against} bytes"));
     }
     Ok(())
 }

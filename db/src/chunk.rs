@@ -1,7 +1,5 @@
 //! Checksummed zstd blobs, and the rows of the `chunks` table that hold them.
 
-use std::fmt;
-
 use rusqlite::{Connection, OptionalExtension, Row, params};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
@@ -91,7 +89,8 @@ impl Extent {
 }
 
 /// A row of `chunks`, without its blob.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, derive_more::Display)]
+#[display("chunk {id} ({})", extent.name(*run))]
 pub(crate) struct Chunk {
     id: i64,
     run: i64,
@@ -132,12 +131,6 @@ impl Chunk {
                 },
             )?;
         blob.open(&self.extent.label()).map_err(|cause| ErrorKind::damaged(self, cause))
-    }
-}
-
-impl fmt::Display for Chunk {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "chunk {} ({})", self.id, self.extent.name(self.run))
     }
 }
 

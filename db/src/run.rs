@@ -1,7 +1,6 @@
 //! A run: one client's account of a session.
 
 use std::collections::HashMap;
-use std::fmt;
 
 use rusqlite::{Connection, Row};
 use serde_json::{Map, Value};
@@ -11,18 +10,12 @@ use crate::error::Attempt;
 use crate::file::from_json;
 
 /// Counts from 1, in the order in which runs were added.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, derive_more::Display)]
 pub struct RunId(pub(crate) u32);
 
 impl RunId {
     pub fn number(self) -> u32 {
         self.0
-    }
-}
-
-impl fmt::Display for RunId {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.0.fmt(f)
     }
 }
 

@@ -1,7 +1,6 @@
 //! Reading a session.
 
 use std::collections::BTreeSet;
-use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -17,7 +16,8 @@ use crate::{
 };
 
 /// An open session. Clones share one connection, and may be used from any thread.
-#[derive(Clone)]
+#[derive(Clone, derive_more::Debug)]
+#[debug("Session({:?})", self.path())]
 pub struct Session {
     shared: Arc<Shared>,
     watcher: Option<Watcher>,
@@ -139,10 +139,4 @@ impl Session {
 /// A reader that panicked has left nothing half done.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-impl fmt::Debug for Session {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.debug_tuple("Session").field(&self.path()).finish()
-    }
 }

@@ -7,8 +7,9 @@ mod codec;
 mod decoder;
 mod ids;
 mod keys;
+#[doc(hidden)]
+pub mod kinds;
 mod message;
-mod names;
 mod opcode;
 mod outbound;
 mod packet;

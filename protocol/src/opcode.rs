@@ -4,6 +4,7 @@ use std::fmt;
 
 use crate::codec::Reader;
 use crate::ids::hex_text;
+use crate::kinds::{action, event, plain};
 
 /// The number that leads a message, or the type of a game event or game action.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -11,24 +12,8 @@ pub struct Opcode(pub u32);
 hex_text!(Opcode, 4, Opcode);
 
 impl Opcode {
-    pub(crate) const GAME_EVENT: Self = Self(0xF7B0);
-    pub(crate) const GAME_ACTION: Self = Self(0xF7B1);
-
-    /// Its name as a message's opcode.
-    pub(crate) fn name(self) -> Option<&'static str> {
-        self.find_in(crate::names::MESSAGES)
-    }
-
-    pub(crate) fn event_name(self) -> Option<&'static str> {
-        self.find_in(crate::names::EVENTS)
-    }
-
     pub fn action_name(self) -> Option<&'static str> {
-        self.find_in(crate::names::ACTIONS)
-    }
-
-    fn find_in(self, names: &[(u32, &'static str)]) -> Option<&'static str> {
-        names.iter().find(|(number, _)| *number == self.0).map(|(_, name)| *name)
+        MessageKind::Action(self).name()
     }
 }
 
@@ -44,10 +29,10 @@ impl MessageKind {
     /// Looks at the first bytes only. `None` if they do not reach the opcode or the type.
     pub fn of(message: &[u8]) -> Option<Self> {
         let opcode_at = |offset| Reader::new(message.get(offset..)?).read().ok();
-        match opcode_at(0)? {
-            Opcode::GAME_EVENT => opcode_at(12).map(Self::Event),
-            Opcode::GAME_ACTION => opcode_at(8).map(Self::Action),
-            opcode => Some(Self::Plain(opcode)),
+        match Self::Plain(opcode_at(0)?) {
+            plain::GameEvent => opcode_at(12).map(Self::Event),
+            plain::GameAction => opcode_at(8).map(Self::Action),
+            kind => Some(kind),
         }
     }
 
@@ -55,8 +40,8 @@ impl MessageKind {
     pub fn opcode(self) -> Opcode {
         match self {
             Self::Plain(opcode) => opcode,
-            Self::Event(_) => Opcode::GAME_EVENT,
-            Self::Action(_) => Opcode::GAME_ACTION,
+            Self::Event(_) => plain::GameEvent.opcode(),
+            Self::Action(_) => plain::GameAction.opcode(),
         }
     }
 
@@ -68,12 +53,16 @@ impl MessageKind {
         }
     }
 
+    /// Whether it tells the client about an object in the world, and so comes from a server.
+    #[doc(hidden)]
+    pub fn is_about_object(self) -> bool {
+        (plain::CreateObject..=plain::PlayerTeleport).contains(&self)
+            || matches!(self, plain::PlayScriptId | plain::PlayScriptType)
+    }
+
     pub fn name(self) -> Option<&'static str> {
-        match self {
-            Self::Plain(opcode) => opcode.name(),
-            Self::Event(opcode) => opcode.event_name(),
-            Self::Action(opcode) => opcode.action_name(),
-        }
+        let mut all = [plain::ALL, event::ALL, action::ALL].into_iter().flatten();
+        all.find(|(kind, _)| *kind == self).map(|(_, name)| *name)
     }
 }
 

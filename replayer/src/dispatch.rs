@@ -9,6 +9,8 @@ use acreplay_db::HookSpan;
 use acreplay_sim::{Event, EventKind, FrameNumber, Owner};
 use serde::{Serialize, Serializer};
 
+use crate::CountSpan;
+
 /// A function of the retail client that a debugger could count. Prints as its retail name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
@@ -77,17 +79,17 @@ pub struct Dispatch {
 
 impl Dispatch {
     pub fn calls_in(&self, range: &Range<FrameNumber>) -> u64 {
-        let before = |frame: FrameNumber| {
-            frame.0.saturating_sub(self.first.0).div_ceil(self.stride).min(self.calls)
-        };
-        before(range.end).saturating_sub(before(range.start))
+        self.within(range).map_or(0, |part| part.calls)
     }
 
     /// The part of it that falls in a range, if any does.
     pub(crate) fn within(&self, range: &Range<FrameNumber>) -> Option<Self> {
-        let first =
-            FrameNumber(self.first.0 + self.calls_in(&(self.first..range.start)) * self.stride);
-        Some(Self { first, calls: self.calls_in(range), ..*self }).filter(|part| part.calls > 0)
+        let part = CountSpan::from(self).within(&(range.start.0..range.end.0));
+        (part.frames > 0).then_some(Self {
+            first: FrameNumber(part.first),
+            calls: part.frames,
+            ..*self
+        })
     }
 
     pub(crate) fn stored(&self) -> HookSpan {
@@ -107,7 +109,7 @@ impl Dispatch {
 #[derive(Clone, Debug, Default)]
 pub struct Dispatches {
     sky_since: Option<FrameNumber>,
-    /// Of the latest hook, which whatever it calls follows directly.
+    /// The script of the latest hook event. The calls that a hook makes come directly after it.
     script: Option<RecordId>,
 }
 

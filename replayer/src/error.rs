@@ -41,4 +41,13 @@ pub enum Error {
     TooLong { session: PathBuf, days: u64, limit: u64 },
     #[error("{}: frame {frame} has more than the limit of {limit} messages", .session.display())]
     Flood { session: PathBuf, frame: u64, limit: usize },
+    #[error("{}: a stored run has more than {limit} bytes of events on frame {frame}", .session.display())]
+    StoredFrameTooLarge { session: PathBuf, frame: u64, limit: usize },
+    #[error("{} has no event {id}; its replay has {events}, from 1", .session.display())]
+    NoSuchEvent { session: PathBuf, id: u64, events: usize },
+    #[error("{}: {cause}", .session.display())]
+    NoSuchObject { session: PathBuf, cause: String },
+    /// Says why a session could be replayed no further.
+    #[error("{0}")]
+    Stopped(String),
 }

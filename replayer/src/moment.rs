@@ -8,8 +8,9 @@ use acreplay_sim::{Arrival, Event, EventKind, FrameNumber, Rehydration, parse_se
 
 use crate::BurstFinder;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 #[non_exhaustive]
+#[strum(serialize_all = "lowercase")]
 pub enum Landmark {
     /// The player's first position after entering the world.
     Login,
@@ -27,12 +28,6 @@ pub enum Landmark {
 impl Landmark {
     pub(crate) const ALL: &[Self] =
         &[Self::Login, Self::Teleport, Self::Arrival, Self::Burst, Self::Rehydration, Self::Sync];
-}
-
-impl fmt::Display for Landmark {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&format!("{self:?}").to_lowercase())
-    }
 }
 
 /// The landmarks among the events that it has been given, in order.
@@ -98,7 +93,8 @@ pub enum MomentError {
     Empty(FrameNumber, i128),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, derive_more::Display)]
+#[display("{text}")]
 pub struct Moment {
     text: String,
     anchor: Anchor,
@@ -155,12 +151,6 @@ impl FromStr for Moment {
 impl From<FrameNumber> for Moment {
     fn from(frame: FrameNumber) -> Self {
         Self { text: frame.to_string(), anchor: Anchor::Origin, offset: frame.0.into() }
-    }
-}
-
-impl fmt::Display for Moment {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&self.text)
     }
 }
 

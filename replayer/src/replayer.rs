@@ -9,7 +9,8 @@ use acreplay_sim::{FrameNumber, Settings, Simulation};
 
 use crate::choices::settings_of;
 use crate::{
-    Choices, ContentOrigin, Error, Landmarks, Moment, MomentError, MomentRange, Replay, Result,
+    Choices, ContentChoice, ContentOrigin, Error, Landmarks, Moment, MomentError, MomentRange,
+    Replay, Result,
 };
 
 const MAX_DAYS: u64 = 60;
@@ -38,6 +39,17 @@ impl Replayer {
         let (content, origin) = choices.open_content(&session, source, newest.as_ref())?;
         let fresh = Simulation::new(content.clone(), choices.over(stored.unwrap_or_default()))?;
         Self::assemble(session, content, origin, fresh)
+    }
+
+    /// The same session. What is not chosen stays as it is here.
+    #[doc(hidden)]
+    pub fn with(&self, choices: &Choices) -> Result<Self> {
+        let (content, origin) = match choices.content {
+            ContentChoice::Stored => (self.content.clone(), self.origin),
+            _ => choices.open_content(&self.session, self.session.facts()?.source, None)?,
+        };
+        let fresh = Simulation::new(content.clone(), choices.over(*self.settings()))?;
+        Self::assemble(self.session.clone(), content, origin, fresh)
     }
 
     /// Another session, with this one's content and settings.

@@ -1,4 +1,4 @@
-//! A whole replay: counted, held against a stored run, and stored in its turn.
+//! A whole replay: counts its hooks, compares it with a stored run, and stores it.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -7,10 +7,11 @@ use acreplay_db::{NewRun, RecordUse, Run, RunOutcome, RunSource, RunWriter};
 use acreplay_sim::{FrameNumber, MODEL_VERSION, Settings, Simulation, Subsystem};
 use serde::Serialize;
 
-use crate::stored::{Comparison, checkpoint, json_object, stored_file};
+use crate::stored::{checkpoint, json_object, stored_file};
 use crate::summary::Tally;
 use crate::{
-    Dispatch, Dispatches, Divergence, Function, HookTotals, Replayer, Result, Summary, stored_event,
+    Dispatch, Dispatches, Divergence, Function, HookTotals, Replayer, Result, RunComparison,
+    RunFrame, StoredFrames, Summary, stored_event,
 };
 
 const CHECKPOINT_FRAMES: u64 = 10 * FrameNumber::PER_SECOND;
@@ -81,7 +82,8 @@ impl Replayer {
         let _span = tracing::info_span!("replay", frames = self.frames()).entered();
         let mut writer = options.save_as.as_deref().map(|name| self.begin_run(name)).transpose()?;
         let stored = options.compare_with.as_ref();
-        let mut comparison = stored.map(|run| Comparison::new(self.session(), run));
+        let mut stored_frames = stored.map(|run| StoredFrames::new(self.session(), run));
+        let (mut comparison, mut divergence) = (RunComparison::new([self.window().start; 2]), None);
         let (mut tally, mut dispatches, mut hooks) =
             (Tally::default(), Dispatches::default(), HookTotals::default());
         let (mut replay, window) = (self.start(), self.window());
@@ -99,8 +101,9 @@ impl Replayer {
                     writer.event(&stored_event(event))?;
                 }
             }
-            if let Some(comparison) = &mut comparison {
-                comparison.frame(frame, simulation.events(), simulation.digests())?;
+            if let Some(stored) = stored_frames.as_mut().filter(|_| divergence.is_none()) {
+                stored.read(frame)?;
+                divergence = comparison.frame(frame, [stored.frame(), RunFrame::of(simulation)]);
             }
             if done.is_multiple_of(CHECKPOINT_FRAMES) || done == self.frames() {
                 progress(done);
@@ -112,7 +115,7 @@ impl Replayer {
         count(dispatches.open_until(window.end).filter_map(visible), &mut hooks, &mut writer)?;
 
         let digests = replay.simulation().digests();
-        let (digest, divergence) = (digests.to_string(), comparison.and_then(|it| it.divergence));
+        let digest = digests.to_string();
         let stored_run = stored.map_or(StoredRun::None, |run| {
             let same = run.digest.as_ref() == Some(&digest) && run.frames == Some(self.frames());
             if same && divergence.is_none() { StoredRun::Matches } else { StoredRun::Differs }

@@ -1,6 +1,4 @@
-//! Stored runs: what goes into one, and which one a replay can be held against.
-
-mod divergence;
+//! Stored runs: what goes into one, and which one a replay is compared with.
 
 use acreplay_content::{Content, DatFile, RecordId, RecordKey};
 use acreplay_db::{self as db, ContentFile, FrameValues, Run, Session};
@@ -8,8 +6,6 @@ use acreplay_sim::{Digests, Event, FrameNumber, MODEL_VERSION, Settings, Subsyst
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-pub(crate) use self::divergence::Comparison;
-pub use self::divergence::Divergence;
 use crate::choices::settings_of;
 use crate::replayer::modelled_runs;
 use crate::{Replayer, Result};
@@ -19,6 +15,12 @@ pub(crate) fn stored_file(file: DatFile) -> ContentFile {
         DatFile::Portal => ContentFile::Portal,
         DatFile::Cell => ContentFile::Cell,
     }
+}
+
+#[doc(hidden)]
+pub fn record_key(used: &db::RecordUse) -> RecordKey {
+    let file = if used.file == ContentFile::Cell { DatFile::Cell } else { DatFile::Portal };
+    RecordKey { file, id: RecordId(used.id) }
 }
 
 pub fn stored_event(event: &Event) -> db::Event {
@@ -37,7 +39,7 @@ pub(crate) fn checkpoint(frame: FrameNumber, digests: Digests) -> FrameValues {
 }
 
 /// Through text, so that an `f32` of 0.1 stays 0.1.
-pub(crate) fn json_object(value: &impl Serialize) -> Map<String, Value> {
+pub fn json_object(value: &impl Serialize) -> Map<String, Value> {
     serde_json::to_string(value).and_then(|text| serde_json::from_str(&text)).unwrap_or_default()
 }
 
@@ -50,8 +52,7 @@ pub(crate) fn changed_records(
     let mut changed = Vec::new();
     for used in session.records_used(run.id) {
         let used = used?;
-        let file = if used.file == ContentFile::Cell { DatFile::Cell } else { DatFile::Portal };
-        let key = RecordKey { file, id: RecordId(used.id) };
+        let key = record_key(&used);
         changed.extend((content.hash(key) != used.hash).then_some(key));
     }
     Ok(changed)
@@ -63,7 +64,7 @@ fn changed_settings(then: &Settings, now: &Settings) -> Vec<String> {
     changed.map(|((name, then), now)| format!("{name} was {then} and is {now}")).collect()
 }
 
-/// What a replay can be held against. It is known before frame 0.
+/// The stored run that a replay is compared with. It is known before frame 0.
 #[derive(Clone, Debug)]
 pub enum Baseline {
     /// The newest modelled run with the same model version, content and settings.

@@ -2,14 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use acreplay_protocol::{Guid, MessageKind, Opcode};
+use acreplay_protocol::Guid;
+use acreplay_protocol::kinds::plain;
 use acreplay_sim::{Event, EventId, EventKind, NoScript, Rehydration, Trigger};
 use serde::Serialize;
 
 use crate::{Burst, BurstFinder, Replay};
-
-const CREATE_OBJECT: Opcode = Opcode(0xF745);
-const SCRIPT_REQUESTS: [Opcode; 2] = [Opcode(0xF754), Opcode(0xF755)];
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -82,12 +80,10 @@ impl Tally {
             |decision, spawns| *summary.rehydration.entry(decision).or_default() += spawns;
         summary.events += 1;
         match event.kind {
-            EventKind::Message { message: MessageKind::Plain(CREATE_OBJECT), guid, .. } => {
+            EventKind::Message { message: plain::CreateObject, guid, .. } => {
                 created.extend(guid);
             }
-            EventKind::Message { message: MessageKind::Plain(opcode), .. }
-                if SCRIPT_REQUESTS.contains(&opcode) =>
-            {
+            EventKind::Message { message: plain::PlayScriptId | plain::PlayScriptType, .. } => {
                 requests.total += 1;
                 requests.unresolved += 1;
             }

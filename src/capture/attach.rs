@@ -99,7 +99,7 @@ impl Args {
             files,
             warnings: logs.warnings(),
         };
-        if self.json { print::json(&report) } else { print::text(&report) }?;
+        print::either(self.json, &report, &report)?;
         Ok(Verdict::Fine)
     }
 

@@ -22,7 +22,7 @@ pub(crate) struct Args {
     force: bool,
 }
 
-pub(super) fn run(args: &Args) -> Result<Verdict> {
+pub(crate) fn run(args: &Args) -> Result<Verdict> {
     let script = acreplay_recorder::cdb_script();
     if let Some(path) = &args.output {
         let output = Output::new(path, args.force)?;

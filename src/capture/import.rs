@@ -54,7 +54,7 @@ impl Args {
         output.commit_session()?;
 
         let summary = Summary::new(&self.output, &report, lost);
-        if self.json { print::json(&summary) } else { print::text(&summary) }?;
+        print::either(self.json, &summary, &summary)?;
         Ok(Verdict::Fine)
     }
 

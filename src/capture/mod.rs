@@ -1,11 +1,11 @@
 //! Commands that bring traffic and other clients' logs into a session.
 
 pub(crate) mod address;
-mod attach;
-mod cdb_script;
+pub(crate) mod attach;
+pub(crate) mod cdb_script;
 pub(crate) mod client;
-mod import;
-mod record;
+pub(crate) mod import;
+pub(crate) mod record;
 
 use std::fmt;
 use std::path::Path;
@@ -13,26 +13,7 @@ use std::path::Path;
 use acreplay_db::{BySender, Checksums, Session, Totals};
 use acreplay_replayer::loss;
 
-use crate::{Verdict, print};
-
-#[derive(clap::Subcommand)]
-pub(crate) enum Command {
-    Import(import::Args),
-    Record(record::Args),
-    Attach(attach::Args),
-    CdbScript(cdb_script::Args),
-}
-
-impl Command {
-    pub(crate) fn run(self) -> anyhow::Result<Verdict> {
-        match self {
-            Self::Import(args) => args.run(),
-            Self::Record(args) => args.run(),
-            Self::Attach(args) => args.run(),
-            Self::CdbScript(args) => cdb_script::run(&args),
-        }
-    }
-}
+use crate::print;
 
 /// Warns of the packets that a new session lacks, and returns how many they are.
 fn report_losses(session: &Path) -> anyhow::Result<BySender> {

@@ -119,7 +119,7 @@ impl Args {
         let modelled = modelled.transpose().context("the recording is kept, without its replay")?;
         modelled.and_then(|report| report.content_caveat).iter().for_each(print::note);
         summary.runs = session.runs()?.into_iter().map(|run| run.name).collect();
-        if self.json { print::json(&summary) } else { print::text(&summary) }?;
+        print::either(self.json, &summary, &summary)?;
         Ok(Verdict::Fine)
     }
 

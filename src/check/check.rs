@@ -84,7 +84,7 @@ fn write_junit(output: Option<Output>, report: &Report) -> Result<()> {
     output.commit()
 }
 
-pub(super) fn run(args: &Args) -> Result<Verdict> {
+pub(crate) fn run(args: &Args) -> Result<Verdict> {
     let junit = args.reserve_junit()?;
     let paths: Vec<_> = args.paths.iter().map(|path| path.display().to_string()).collect();
     let paths = paths.join(", ");

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use acreplay_compare::corpus::{CompareOptions, Manifest, Studio};
+use acreplay_compare::corpus::{CompareOptions, Manifest, RowComparer};
 use acreplay_render::Backend;
 use anyhow::{Result, bail};
 
@@ -78,7 +78,7 @@ impl Common {
     }
 }
 
-pub(super) fn run(command: &Command) -> Result<Verdict> {
+pub(crate) fn run(command: &Command) -> Result<Verdict> {
     match command {
         Command::Validate(args) => {
             let manifest = args.common.read(!args.no_images)?;
@@ -122,9 +122,9 @@ fn compare(args: &Compare) -> Result<Verdict> {
     options.backend = args.backend;
 
     let _scratch = Scratch::for_libraries();
-    let (mut studio, mut outputs) = (Studio::new(&manifest, &options)?, Vec::new());
+    let (mut comparer, mut outputs) = (RowComparer::new(&manifest, &options)?, Vec::new());
     let bar = progress::bar("Comparing", manifest.rows.len() as u64);
-    while let Some((id, pair)) = studio.next_row()? {
+    while let Some((id, pair)) = comparer.next_row()? {
         if let Some((folder, (ours, heat))) = args.output.as_ref().zip(pair) {
             for (path, image) in pair_files(folder, id).into_iter().zip([ours, heat]) {
                 let output = Output::making_folders(&path, args.force)?;
@@ -136,6 +136,6 @@ fn compare(args: &Compare) -> Result<Verdict> {
     }
     Output::commit_all(&outputs)?;
     drop(bar);
-    let comparisons = studio.finish();
+    let comparisons = comparer.finish();
     report(&comparisons, args.common.json, comparisons.passes)
 }

@@ -44,7 +44,7 @@ pub(crate) struct Args {
     replay: Flags,
 }
 
-pub(super) fn run(args: &Args) -> Result<Verdict> {
+pub(crate) fn run(args: &Args) -> Result<Verdict> {
     let page = args.comparing.reserve_page(&[&args.a, args.b.as_ref().unwrap_or(&args.a)])?;
     let [a, b] = args.sides()?;
     let mut options = args.comparing.options();
@@ -58,7 +58,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         bail!("{}: {why}; all else agrees, as --no-pictures will show", picture.name);
     }
     page.write(&diff)?;
-    if args.comparing.json { print::json(&diff) } else { print::text(&diff) }?;
+    print::either(args.comparing.json, &diff, &diff)?;
     Ok(if diff.identical { Verdict::Fine } else { Verdict::Failed })
 }
 

@@ -7,32 +7,21 @@ mod verify;
 
 use crate::Verdict;
 
+/// Check, inspect and export game data (DAT files)
 #[derive(clap::Subcommand)]
+#[command(
+    after_help = "Example:\n  acreplay content verify --dats \"C:\\Turbine\\Asheron's Call\""
+)]
 pub(crate) enum Command {
-    /// Check, inspect and export game data (DAT files)
-    #[command(
-        after_help = "Example:\n  acreplay content verify --dats \"C:\\Turbine\\Asheron's Call\""
-    )]
-    Content {
-        #[command(subcommand)]
-        action: Action,
-    },
-}
-
-#[derive(clap::Subcommand)]
-pub(crate) enum Action {
     Verify(verify::Args),
     Show(show::Args),
     Export(export::Args),
 }
 
-impl Command {
-    pub(crate) fn run(self) -> anyhow::Result<Verdict> {
-        let Self::Content { action } = self;
-        match action {
-            Action::Verify(args) => verify::run(&args),
-            Action::Show(args) => show::run(&args),
-            Action::Export(args) => export::run(&args),
-        }
+pub(crate) fn run(command: &Command) -> anyhow::Result<Verdict> {
+    match command {
+        Command::Verify(args) => verify::run(args),
+        Command::Show(args) => show::run(args),
+        Command::Export(args) => export::run(args),
     }
 }

@@ -103,7 +103,7 @@ impl Format {
     }
 }
 
-pub(super) fn run(args: &Args) -> Result<Verdict> {
+pub(crate) fn run(args: &Args) -> Result<Verdict> {
     let format = args.format.or(Format::of(&args.output));
     let format = format.context("give --format, or a name that ends in .json, .csv or .pcapng")?;
     ensure!(format == Format::Csv || args.table.is_empty(), "--table is for --format csv");
@@ -116,7 +116,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     for damage in &report.export.left_out {
         print::warning(format!("{}: {damage}; the export goes without it", args.session.display()));
     }
-    if args.json { print::json(&report) } else { print::text(&report) }?;
+    print::either(args.json, &report, &report)?;
     Ok(Verdict::Fine)
 }
 

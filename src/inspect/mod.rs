@@ -1,32 +1,15 @@
 //! Commands that explain, export and query a session.
 
-mod export;
-mod sql;
-mod why;
+pub(crate) mod export;
+pub(crate) mod sql;
+pub(crate) mod why;
 
 use acreplay_db::Session;
 use acreplay_traces::{Selection, Table};
 use anyhow::Result;
 
+use crate::print;
 use crate::replay::{Flags, note_caveats};
-use crate::{Verdict, print};
-
-#[derive(clap::Subcommand)]
-pub(crate) enum Command {
-    Why(why::Args),
-    Export(export::Args),
-    Sql(sql::Args),
-}
-
-impl Command {
-    pub(crate) fn run(self) -> Result<Verdict> {
-        match self {
-            Self::Why(args) => why::run(&args),
-            Self::Export(args) => export::run(&args),
-            Self::Sql(args) => sql::run(&args),
-        }
-    }
-}
 
 /// Asks for the session's content only if one of the tables comes from a replay.
 fn open_for(tables: &[Table], session: Session, flags: &Flags) -> Result<Selection> {

@@ -37,9 +37,9 @@ pub(crate) struct Args {
     replay: Flags,
 }
 
-pub(super) fn run(args: &Args) -> Result<Verdict> {
+pub(crate) fn run(args: &Args) -> Result<Verdict> {
     let Some((session, query)) = args.session.as_ref().zip(args.query.as_ref()) else {
-        if args.json { print::json(&Table::ALL) } else { print::text(catalog()) }?;
+        print::either(args.json, &Table::ALL, catalog())?;
         return Ok(Verdict::Fine);
     };
     let query = Query::new(query)?;

@@ -1,9 +1,8 @@
 //! `render --save`: keeping pictures in the session, for `diff` and `bisect` to compare with.
 
-use std::fmt;
-
-use acreplay_compare::diff::{Shot, Side, Studio};
+use acreplay_compare::diff::{Shot, Side};
 use acreplay_db::{PictureWriter, StoredPicture};
+use acreplay_pictures::FrameRenderer;
 use acreplay_render::{Backend, Options};
 use acreplay_replayer::Replayer;
 use acreplay_sim::FrameNumber;
@@ -18,7 +17,8 @@ pub(super) struct Keeping {
     count: usize,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, derive_more::Display)]
+#[display("Saved {pictures} picture{} in the session, with run {run:?}", if *pictures == 1 { "" } else { "s" })]
 pub(super) struct Kept {
     pictures: usize,
     /// The stored run that they show.
@@ -40,10 +40,10 @@ impl Keeping {
              --every"
         );
         let mut pictures = replayer.session().add_pictures()?;
-        let mut studio = Studio::new(replayer, backend)?;
+        let (mut renderer, mut replay) = (FrameRenderer::new(replayer, backend)?, replayer.start());
         let bar = progress::bar("Saving", count as u64);
         for shot in bar.wrap_iter(frames.iter().map(|frame| Shot::new(*frame, options))) {
-            pictures.add(&shot.to_string(), &studio.take(shot)?.to_png()?)?;
+            pictures.add(&shot.to_string(), &shot.take(&mut renderer, &mut replay)?.to_png()?)?;
         }
         Ok(Self { pictures, count })
     }
@@ -60,12 +60,5 @@ impl Keeping {
         }
         self.pictures.finish(run.id)?;
         Ok(Kept { pictures: self.count, run: run.name })
-    }
-}
-
-impl fmt::Display for Kept {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let plural = if self.pictures == 1 { "" } else { "s" };
-        write!(f, "Saved {} picture{plural} in the session, with run {:?}", self.pictures, self.run)
     }
 }

@@ -3,14 +3,15 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use acreplay_render::{Backend, Options, Picture, Renderer, Size};
-use acreplay_replayer::{ContentOrigin, Moment, MomentRange, Replayer};
-use acreplay_sim::{FrameNumber, Scene, Simulation};
+use acreplay_pictures::FrameRenderer;
+use acreplay_render::{Backend, Options, Picture, Size};
+use acreplay_replayer::{Moment, MomentRange, Percentiles, Replayer};
+use acreplay_sim::FrameNumber;
 use anyhow::{Context, Result, ensure};
 
 use super::destination::{Format, Reservation, write_png};
 use super::keep::Keeping;
-use super::report::{FrameTimes, Report, Tally, milliseconds};
+use super::report::{Report, Tally, milliseconds};
 use crate::flags::View;
 use crate::output::{Output, cannot_write, ensure_not_input};
 use crate::replay::Flags;
@@ -72,7 +73,7 @@ fn step(text: &str) -> Result<u64> {
     frames.context("expected at least one frame, as a number (30) or a time (5s)")
 }
 
-pub(super) fn run(args: &Args) -> Result<Verdict> {
+pub(crate) fn run(args: &Args) -> Result<Verdict> {
     let started = Instant::now();
     let Some(output) = &args.output else { return only_save(args) };
     let format = args.format.map_or_else(|| Format::of(output), Ok)?;
@@ -91,22 +92,37 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
 
     let keeping = args.save.then(|| args.keeping(&replayer, &frames, format)).transpose()?;
 
-    let mut studio = Studio::new(args, &replayer, format)?;
-    let mut replay = replayer.start();
-    let mut shot = studio.shoot(replay.run_to(frames[0])?)?;
+    let (mut renderer, options) =
+        (FrameRenderer::new(&replayer, args.backend)?, args.options(format));
+    let (mut replay, mut tally, mut times) = (replayer.start(), Tally::default(), Vec::new());
+    let mut draw = |renderer: &mut FrameRenderer, frame: FrameNumber| -> Result<Picture> {
+        let (simulation, started) = (replay.run_to(frame)?, Instant::now());
+        let picture = renderer.draw_captioned(simulation, &options)?;
+        times.push(started.elapsed().as_micros() as u64);
+        tally.add(frame, &picture);
+        Ok(picture)
+    };
+    let mut shot = draw(&mut renderer, frames[0])?;
     let bar = progress::bar("Rendering", frames.len() as u64);
     let first_picture_ms = milliseconds(started.elapsed());
-    let series =
-        studio.metadata(describe(&frames), args.view.camera.to_string(), shot.content_hash);
+    let series = renderer.metadata(
+        describe(&frames),
+        args.view.camera.to_string(),
+        &options,
+        shot.content_hash,
+    );
     let failure = || cannot_write(output);
-    let mut destination =
-        place.open(&frames, studio.options.size, &series).with_context(failure)?;
+    let mut destination = place.open(&frames, options.size, &series).with_context(failure)?;
     for (number, &frame) in frames.iter().enumerate() {
         if number > 0 {
-            shot = studio.shoot(replay.run_to(frame)?)?;
+            shot = draw(&mut renderer, frame)?;
         }
-        let metadata =
-            studio.metadata(frame.to_string(), shot.camera.to_string(), shot.content_hash);
+        let metadata = renderer.metadata(
+            frame.to_string(),
+            shot.camera.to_string(),
+            &options,
+            shot.content_hash,
+        );
         destination
             .push(&shot.pixels, &format!("{frame}  {}", frame.clock()), &metadata)
             .with_context(failure)?;
@@ -126,18 +142,18 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         ids_file: args.ids.as_ref().map(|file| file.display().to_string()),
         saved,
         format,
-        size: studio.options.size.to_string(),
+        size: options.size.to_string(),
         profile: args.view.profile.to_string(),
-        adapter: studio.renderer.adapter().to_owned(),
+        adapter: renderer.adapter().to_owned(),
         content: replayer.content_origin().label(),
         content_caveat: replayer.content_origin().caveat(),
         origin: replayer.content_origin(),
-        tally: studio.tally,
+        tally,
         first_picture_ms,
         // The first picture also compiles shaders and loads everything in view.
-        frame_time_ms: FrameTimes::of(studio.times.split_off(usize::from(frames.len() > 1))),
+        frame_time_ms: Percentiles::of(times.split_off(usize::from(frames.len() > 1))),
     };
-    if args.json { print::json(&report) } else { print::text(&report) }?;
+    print::either(args.json, &report, &report)?;
     Ok(Verdict::Fine)
 }
 
@@ -145,11 +161,7 @@ fn only_save(args: &Args) -> Result<Verdict> {
     let replayer = args.replay.open(&args.session)?;
     let frames = args.frames(&replayer, Format::Png)?;
     let saved = args.keeping(&replayer, &frames, Format::Png)?.finish(&replayer)?;
-    if args.json {
-        print::json(&serde_json::json!({ "saved": saved }))
-    } else {
-        print::text(saved)
-    }?;
+    print::either(args.json, &serde_json::json!({ "saved": saved }), &saved)?;
     Ok(Verdict::Fine)
 }
 
@@ -199,67 +211,4 @@ fn describe(frames: &[FrameNumber]) -> String {
         }
         _ => frames.iter().map(ToString::to_string).collect(),
     }
-}
-
-/// Takes the pictures of one command, and keeps count.
-struct Studio<'a> {
-    replayer: &'a Replayer,
-    renderer: Renderer,
-    options: Options,
-    settings: String,
-    tally: Tally,
-    times: Vec<std::time::Duration>,
-}
-
-impl<'a> Studio<'a> {
-    fn new(args: &Args, replayer: &'a Replayer, format: Format) -> Result<Self> {
-        let options = args.options(format);
-        Ok(Self {
-            replayer,
-            renderer: Renderer::new(replayer.content().clone(), args.backend)?,
-            options,
-            settings: serde_json::to_string(replayer.settings())?,
-            tally: Tally::default(),
-            times: Vec::new(),
-        })
-    }
-
-    fn shoot(&mut self, simulation: &Simulation) -> Result<Picture> {
-        let started = Instant::now();
-        let scene = simulation.scene();
-        let mut picture = self.renderer.draw(&scene, &self.options)?;
-        self.times.push(started.elapsed());
-        self.tally.add(scene.frame, &picture);
-        picture.pixels.caption(&caption(self.replayer.content_origin(), &scene));
-        // Poses, placements and light come from the records that the simulation read.
-        let hashes = simulation.records().filter_map(|(key, _)| self.replayer.content().hash(key));
-        picture.content_hash = hashes.fold(picture.content_hash, u64::wrapping_add);
-        Ok(picture)
-    }
-
-    fn metadata(&self, frame: String, camera: String, hash: u64) -> Vec<(&'static str, String)> {
-        vec![
-            ("Software", format!("acreplay {}", env!("CARGO_PKG_VERSION"))),
-            ("Frame", frame),
-            ("Camera", camera),
-            ("Profile", self.options.profile.to_string()),
-            ("Settings", self.settings.clone()),
-            ("Content", self.replayer.content_origin().to_string()),
-            ("Content hash", format!("{hash:016x}")),
-            ("Adapter", self.renderer.adapter().to_owned()),
-        ]
-    }
-}
-
-/// What someone who sees only the picture must know, a line for each thing.
-fn caption(origin: ContentOrigin, scene: &Scene) -> String {
-    let in_dungeon = scene.viewer.is_some_and(|viewer| viewer.in_dungeon);
-    let content = match origin {
-        ContentOrigin::BuiltInSky if in_dungeon => Some("No DATs: indoors, placeholder objects"),
-        ContentOrigin::BuiltInSky => Some("No DATs: built-in sky, placeholder objects"),
-        ContentOrigin::DatsWithoutCells => Some("No cell DAT: no land or rooms"),
-        _ => None,
-    };
-    let place = scene.viewer.is_none().then_some("The player has no position");
-    place.into_iter().chain(content).collect::<Vec<_>>().join("\n")
 }

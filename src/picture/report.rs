@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use acreplay_content::RecordId;
 use acreplay_render::{Picture, Region};
-use acreplay_replayer::ContentOrigin;
+use acreplay_replayer::{ContentOrigin, Percentiles};
 use acreplay_sim::FrameNumber;
 use serde::Serialize;
 
@@ -35,7 +35,7 @@ pub(super) struct Report {
     pub(super) tally: Tally,
     /// From the start of the command.
     pub(super) first_picture_ms: f64,
-    pub(super) frame_time_ms: Option<FrameTimes>,
+    pub(super) frame_time_ms: Option<Percentiles>,
 }
 
 /// Counts are the most that any one picture had.
@@ -77,24 +77,6 @@ impl Tally {
     }
 }
 
-#[derive(Debug, PartialEq, Serialize)]
-pub(super) struct FrameTimes {
-    p50: f64,
-    p95: f64,
-    p99: f64,
-    worst: f64,
-}
-
-impl FrameTimes {
-    /// By nearest rank, in milliseconds.
-    pub(super) fn of(mut times: Vec<Duration>) -> Option<Self> {
-        times.sort();
-        let rank = |percent: usize| (times.len() * percent).div_ceil(100).checked_sub(1);
-        let at = |percent| Some(milliseconds(times[rank(percent)?]));
-        Some(Self { p50: at(50)?, p95: at(95)?, p99: at(99)?, worst: at(100)? })
-    }
-}
-
 pub(super) fn milliseconds(time: Duration) -> f64 {
     time.as_micros() as f64 / 1000.0
 }
@@ -131,7 +113,7 @@ impl fmt::Display for Report {
         )?;
         writeln!(f, "  GPU memory  {:.1} MiB", tally.gpu_memory_bytes as f64 / f64::from(1 << 20))?;
         writeln!(f, "  Time        {:.0} ms to the first picture", self.first_picture_ms)?;
-        if let Some(FrameTimes { p50, p95, p99, worst }) = self.frame_time_ms
+        if let Some(Percentiles { p50, p95, p99, worst }) = self.frame_time_ms
             && tally.pictures > 1
         {
             writeln!(
@@ -156,18 +138,5 @@ impl fmt::Display for Report {
             writeln!(f, "  Unresolved  {}{more}", ids.join(" "))?;
         }
         self.content_caveat.map_or(Ok(()), |caveat| writeln!(f, "  Note        {caveat}"))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn percentiles_go_by_nearest_rank() {
-        let of = |count| FrameTimes::of((1..=count).rev().map(Duration::from_millis).collect());
-        assert_eq!(of(200), Some(FrameTimes { p50: 100.0, p95: 190.0, p99: 198.0, worst: 200.0 }));
-        assert_eq!(of(3), Some(FrameTimes { p50: 2.0, p95: 3.0, p99: 3.0, worst: 3.0 }));
-        assert_eq!(of(0), None);
     }
 }

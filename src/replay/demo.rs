@@ -33,7 +33,7 @@ pub(crate) struct Args {
     replay: Flags,
 }
 
-pub(super) fn run(args: &Args) -> Result<Verdict> {
+pub(crate) fn run(args: &Args) -> Result<Verdict> {
     let scratch;
     let session = match &args.output {
         Some(path) => path.clone(),

@@ -35,7 +35,7 @@ pub(crate) struct Args {
     replay: Flags,
 }
 
-pub(super) fn run(args: &Args) -> Result<Verdict> {
+pub(crate) fn run(args: &Args) -> Result<Verdict> {
     let replayer = args.replay.open(&args.session)?;
     let range = replayer.frames_in(&args.range.clone().unwrap_or_default())?;
     let wanted = |event: &&Event| {

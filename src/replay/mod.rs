@@ -1,14 +1,14 @@
 //! Commands that replay a session and report on it.
 
-mod demo;
-mod events;
+pub(crate) mod demo;
+pub(crate) mod events;
 mod flags;
-mod pack;
+pub(crate) mod pack;
 #[expect(clippy::module_inception, reason = "one file per command")]
-mod replay;
+pub(crate) mod replay;
 mod report;
-mod stats;
-mod trim;
+pub(crate) mod stats;
+pub(crate) mod trim;
 
 use std::path::Path;
 
@@ -18,33 +18,10 @@ use acreplay_replayer::{Choices, ContentOrigin, Replayer, Report, RunOptions};
 use anyhow::Result;
 
 pub(crate) use self::flags::Flags;
-use crate::{Verdict, print, progress};
+use crate::{print, progress};
 
 /// What a stored run is called unless the user names it.
 const RUN_NAME: &str = "modelled";
-
-#[derive(clap::Subcommand)]
-pub(crate) enum Command {
-    Demo(demo::Args),
-    Replay(replay::Args),
-    Stats(stats::Args),
-    Events(events::Args),
-    Trim(trim::Args),
-    Pack(pack::Args),
-}
-
-impl Command {
-    pub(crate) fn run(self) -> Result<Verdict> {
-        match self {
-            Self::Demo(args) => demo::run(&args),
-            Self::Replay(args) => replay::run(&args),
-            Self::Stats(args) => stats::run(&args),
-            Self::Events(args) => events::run(&args),
-            Self::Trim(args) => trim::run(&args),
-            Self::Pack(args) => pack::run(&args),
-        }
-    }
-}
 
 /// Replays a finished session and stores the result in it as a modelled run.
 pub(crate) fn store_run(session: &Path, choices: &Choices) -> Result<Report> {

@@ -33,7 +33,7 @@ struct Report {
     saved_as: Option<String>,
 }
 
-pub(super) fn run(args: &Args) -> Result<Verdict> {
+pub(crate) fn run(args: &Args) -> Result<Verdict> {
     let given = matches!(args.replay.choices().content, ContentChoice::Dats(_));
     ensure!(given, "pack needs the game data: pass --dats DIR, or set ACREPLAY_DATS");
     let replayer = args.replay.open(&args.session)?;

@@ -28,7 +28,7 @@ pub(crate) struct Args {
     replay: Flags,
 }
 
-pub(super) fn run(args: &Args) -> Result<Verdict> {
+pub(crate) fn run(args: &Args) -> Result<Verdict> {
     let replayer = args.replay.open(&args.session)?;
     let outcome = replayer.session().facts()?.outcome;
     outcome.iter().flat_map(|outcome| &outcome.problems).for_each(print::warning);
@@ -52,10 +52,6 @@ pub(super) fn replay_and_report(
     let mut report = run_with_bar(replayer, &options)?;
     report.stored_run_reason = not_compared;
     let (content, baseline) = (replayer.content_origin(), options.compare_with.as_ref());
-    if json {
-        print::json(&report)
-    } else {
-        print::text(Text { report: &report, content, baseline })
-    }?;
+    print::either(json, &report, Text { report: &report, content, baseline })?;
     Ok(if report.stored_run == StoredRun::Differs { Verdict::Failed } else { Verdict::Fine })
 }

@@ -6,11 +6,11 @@ use std::fmt;
 use std::path::PathBuf;
 
 use acreplay_db::{Run, Session};
-use acreplay_replayer::Function;
+use acreplay_replayer::{CountPair, Function};
 use anyhow::{Context, Result};
 use serde::Serialize;
 
-use self::figures::{Breakdown, Difference, Figures, TOLERANCE_PERCENT};
+use self::figures::{Breakdown, Difference, Figures};
 use crate::{Verdict, print};
 
 /// Show the hook counts and rates of a stored run, beside those of the others
@@ -48,7 +48,7 @@ struct Other {
     differences: Vec<Difference>,
 }
 
-pub(super) fn run(args: &Args) -> Result<Verdict> {
+pub(crate) fn run(args: &Args) -> Result<Verdict> {
     let session = Session::open(&args.session)?;
     let (runs, path) = (session.runs()?, args.session.display());
     let named = |name: &String| {
@@ -74,7 +74,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     };
     let others = others.into_iter().map(beside).collect::<Result<_>>()?;
     let report = Report { shown, others };
-    if args.json { print::json(&report) } else { print::text(&report) }?;
+    print::either(args.json, &report, &report)?;
     Ok(Verdict::Fine)
 }
 
@@ -137,7 +137,8 @@ impl fmt::Display for Report {
         if self.others.iter().flat_map(|other| &other.differences).any(|it| it.beyond_tolerance) {
             writeln!(
                 f,
-                "\n! the count is more than {TOLERANCE_PERCENT}% from that of {:?}",
+                "\n! the count is more than {:.0}% from that of {:?}",
+                CountPair::USUAL_TOLERANCE * 100.0,
                 self.shown.run
             )?;
         }

@@ -46,7 +46,7 @@ struct Report {
     session_bytes: u64,
 }
 
-pub(super) fn run(args: &Args) -> Result<Verdict> {
+pub(crate) fn run(args: &Args) -> Result<Verdict> {
     let shown = args.output.display();
     let session = without_secrets(progress::reading("Trimming", &args.session)?)?;
     let replayer = args.replay.replayer(session)?;

@@ -131,7 +131,7 @@ impl Args {
     }
 }
 
-pub(super) fn run(args: &Args) -> Result<Verdict> {
+pub(crate) fn run(args: &Args) -> Result<Verdict> {
     let replayer =
         Replayer::new(progress::reading("Reading", &args.session)?, &args.replay.choices())?;
     args.output.iter().try_for_each(|path| ensure_not_input(path, &args.session))?;
@@ -189,7 +189,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         output: saved,
         report,
     };
-    if args.json { print::json(&summary) } else { print::text(summary.text(ending)) }?;
+    print::either(args.json, &summary, summary.text(ending))?;
     let is_fine = matches!(ending, Ending::Played | Ending::Stopped);
     Ok(if is_fine { Verdict::Fine } else { Verdict::Failed })
 }

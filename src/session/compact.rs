@@ -41,7 +41,7 @@ struct Report {
     secrets_removed: usize,
 }
 
-pub(super) fn run(args: &Args) -> Result<Verdict> {
+pub(crate) fn run(args: &Args) -> Result<Verdict> {
     let path = &args.session;
     let session = Session::open(path)?;
     let (facts, bytes_before) = (session.facts()?, session.size()?);

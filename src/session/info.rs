@@ -26,14 +26,14 @@ pub(crate) struct Args {
     json: bool,
 }
 
-pub(super) fn run(args: &Args) -> Result<Verdict> {
+pub(crate) fn run(args: &Args) -> Result<Verdict> {
     show(&args.session, args.json)
 }
 
 pub(super) fn show(path: &Path, json: bool) -> Result<Verdict> {
     let report = Report::of(&Session::open(path)?)?;
     report.gaps.as_ref().and_then(loss::warning).iter().for_each(print::warning);
-    if json { print::json(&report) } else { print::text(&report) }?;
+    print::either(json, &report, &report)?;
     Ok(Verdict::Fine)
 }
 

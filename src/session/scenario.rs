@@ -28,7 +28,7 @@ pub(crate) struct Args {
     replay: crate::replay::Flags,
 }
 
-pub(super) fn run(args: &Args) -> Result<Verdict> {
+pub(crate) fn run(args: &Args) -> Result<Verdict> {
     let scenario = Scenario::read(&args.file)?;
     ensure_not_input(&args.output, &args.file)?;
     let output = Output::new(&args.output, args.force)?;

@@ -32,7 +32,7 @@ struct Report<'a> {
     datagrams_with_secrets: &'a BTreeSet<u64>,
 }
 
-pub(super) fn run(args: &Args) -> Result<Verdict> {
+pub(crate) fn run(args: &Args) -> Result<Verdict> {
     let verified = progress::reading("Verifying", &args.session).and_then(|session| {
         Ok((session.verify()?, StoredSecrets::find(&session.skipping_damage())?))
     });

@@ -1,6 +1,6 @@
 //! The command that opens the terminal workbench.
 
-mod tui;
+pub(crate) mod tui;
 
 use std::io::{IsTerminal, stdin, stdout};
 
@@ -9,19 +9,6 @@ use acreplay_tui::{Options, Workbench};
 use anyhow::Result;
 
 use crate::{Verdict, progress};
-
-#[derive(clap::Subcommand)]
-pub(crate) enum Command {
-    Tui(tui::Args),
-}
-
-impl Command {
-    pub(crate) fn run(self) -> Result<Verdict> {
-        match self {
-            Self::Tui(args) => tui::run(args),
-        }
-    }
-}
 
 /// Whether there is a terminal for the workbench to draw on and take keys from.
 pub(crate) fn has_terminal() -> bool {

@@ -28,7 +28,7 @@ pub(crate) struct Args {
     replay: Flags,
 }
 
-pub(super) fn run(args: Args) -> Result<Verdict> {
+pub(crate) fn run(args: Args) -> Result<Verdict> {
     let replayer = args.replay.open(&args.session)?;
     let mut options = Options::default();
     options.other = args.other.map(|other| args.replay.open(&other)).transpose()?;

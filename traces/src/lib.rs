@@ -5,7 +5,6 @@
 mod chrome;
 mod error;
 mod pcapng;
-mod seconds;
 mod selection;
 mod sink;
 mod spreadsheet;

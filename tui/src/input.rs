@@ -1,5 +1,6 @@
 //! What each key and each mouse action does.
 
+use acreplay_pictures::pixel_content;
 use acreplay_replayer::Landmark;
 use acreplay_sim::FrameNumber;
 use crossterm::event::{
@@ -7,16 +8,16 @@ use crossterm::event::{
 };
 use ratatui::layout::Position;
 
-use crate::panes::{self, search};
-use crate::state::{Direction, Goal, Mark, Overlay, State, Tab};
+use crate::painter::Picture;
 use crate::view::Places;
+use acreplay_workbench::{Direction, Goal, Mark, Overlay, State, Tab, Target, search};
 
 const SECOND: i64 = FrameNumber::PER_SECOND as i64;
 const SHEET_PAGE: isize = 10;
 const LONGEST_TEXT: usize = 100;
 
 /// True if the screen is stale.
-pub(crate) fn handle(state: &mut State, places: &Places, event: &Event) -> bool {
+pub(crate) fn handle(state: &mut State, places: &Places, picture: &Picture, event: &Event) -> bool {
     match event {
         // Windows reports releases too.
         Event::Key(key) if key.kind != KeyEventKind::Release => {
@@ -24,7 +25,7 @@ pub(crate) fn handle(state: &mut State, places: &Places, event: &Event) -> bool 
             press(state, places, *key);
             true
         }
-        Event::Mouse(mouse) => point(state, places, *mouse),
+        Event::Mouse(mouse) => point(state, places, picture, *mouse),
         event => matches!(event, Event::Resize(..)),
     }
 }
@@ -35,7 +36,7 @@ fn press(state: &mut State, places: &Places, key: KeyEvent) {
         key.modifiers.contains(KeyModifiers::CONTROL) && !key.modifiers.contains(KeyModifiers::ALT);
     let code = match key.code {
         KeyCode::Char('c') if control => return state.quit = true,
-        KeyCode::Char('l') if control => return state.smudged = true,
+        KeyCode::Char('l') if control => return state.needs_clearing = true,
         KeyCode::Char('d' | 'f') if control => KeyCode::PageDown,
         KeyCode::Char('u' | 'b') if control => KeyCode::PageUp,
         KeyCode::Char('h') if control => KeyCode::Backspace,
@@ -174,14 +175,14 @@ fn press_on_overlay(state: &mut State, places: &Places, code: KeyCode) {
     }
 }
 
-fn point(state: &mut State, places: &Places, mouse: MouseEvent) -> bool {
+fn point(state: &mut State, places: &Places, picture: &Picture, mouse: MouseEvent) -> bool {
     let at = Position::new(mouse.column, mouse.row);
     match mouse.kind {
         MouseEventKind::ScrollUp => scroll(state, places, at, -1),
         MouseEventKind::ScrollDown => scroll(state, places, at, 1),
         MouseEventKind::Down(MouseButton::Left) => {
             state.notice = None;
-            click(state, places, at);
+            click(state, places, picture, at);
         }
         MouseEventKind::Drag(MouseButton::Left) if state.overlay.is_none() => {
             let Some(frame) = places.frame_at(at) else { return false };
@@ -203,7 +204,7 @@ fn scroll(state: &mut State, places: &Places, at: Position, steps: isize) {
     }
 }
 
-fn click(state: &mut State, places: &Places, at: Position) {
+fn click(state: &mut State, places: &Places, picture: &Picture, at: Position) {
     if state.overlay.is_some() {
         match places.entries.iter().find(|(area, _)| area.contains(at)) {
             Some((_, target)) => state.follow(*target),
@@ -215,8 +216,8 @@ fn click(state: &mut State, places: &Places, at: Position) {
     } else if let Some(frame) = places.frame_at(at) {
         state.go_to(frame);
     } else if let Some((list, row)) = places.row_at(at) {
-        let rows = panes::rows(state, list);
-        let (exists, again) = (row < rows.len(), state.selected(list, &rows) == Some(row));
+        let rows = state.rows(list);
+        let (exists, again) = (row < rows.len, state.selected(list) == Some(row));
         let on_it = rows.frame(row).is_none_or(|frame| frame == state.frame());
         drop(rows);
         if again && on_it && state.focus() == list {
@@ -227,8 +228,8 @@ fn click(state: &mut State, places: &Places, at: Position) {
             state.select(list, row);
         }
     } else if let Some(area) = places.picture.filter(|area| area.contains(at)) {
-        match panes::picture::target_at(state, at.x - area.x, at.y - area.y) {
-            Some(target) => state.follow(target),
+        match picture.shown_at(at.x - area.x, at.y - area.y) {
+            Some(shown) => state.follow(Target::WhyPixel(pixel_content(shown))),
             None => state.tab = Tab::Picture,
         }
     }

@@ -1,13 +1,12 @@
 //! The terminal workbench: one frame cursor, and panes that show the session at that frame.
 //!
-//! `state` holds what the user has chosen and `input` changes it. `panes` draw it, with the parts in
+//! `acreplay_workbench` holds the state and `input` changes it. `panes` draw it, with the parts in
 //! `view`. Indexing and rendering run on threads of their own, so that no key waits for them.
 
 mod error;
 mod input;
 mod painter;
 mod panes;
-mod state;
 mod terminal;
 #[cfg(test)]
 mod tests;

@@ -1,12 +1,12 @@
 //! Draws the cursor's frame on a thread of its own, one order at a time.
 
 use std::collections::BTreeMap;
-use std::str::FromStr;
 use std::sync::mpsc::{Receiver, Sender, TryRecvError, channel};
 
-use acreplay_content::Content;
-use acreplay_render::{self as render, Backend, Camera, IdBuffer, Pixels, Renderer, Shown};
-use acreplay_sim::{FrameNumber, Scene};
+use acreplay_pictures::FrameRenderer;
+use acreplay_render::{self as render, Backend, Camera, IdBuffer, Pixels, Shown};
+use acreplay_replayer::Replayer;
+use acreplay_sim::{FrameNumber, Simulation};
 use image::imageops::FilterType;
 use image::{DynamicImage, RgbaImage};
 use ratatui::layout::Size;
@@ -17,7 +17,7 @@ use ratatui_image::protocol::Protocol;
 use ratatui_image::protocol::halfblocks::Halfblocks;
 
 use crate::Error;
-use crate::state::{State, Tab};
+use acreplay_workbench::{State, Tab};
 
 /// Pixels drawn for each character cell, and then averaged, where a cell shows only two.
 const COARSE_CELL: (u32, u32) = (6, 12);
@@ -26,7 +26,8 @@ const WIDEST: u32 = 1600;
 const ANSWER_MILLIS: i32 = 500;
 
 /// How pictures reach the terminal.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::EnumString)]
+#[strum(ascii_case_insensitive, parse_err_ty = StaticStr, parse_err_fn = unknown_graphics)]
 #[non_exhaustive]
 pub enum Graphics {
     /// The best that the terminal says it can do.
@@ -42,26 +43,13 @@ pub enum Graphics {
     Off,
 }
 
-impl FromStr for Graphics {
-    type Err = &'static str;
+type StaticStr = &'static str;
 
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        Ok(match text.to_ascii_lowercase().as_str() {
-            "auto" => Self::Auto,
-            "kitty" => Self::Kitty,
-            "sixel" => Self::Sixel,
-            "iterm2" => Self::Iterm2,
-            "blocks" => Self::Blocks,
-            "text" => Self::Text,
-            "off" => Self::Off,
-            _ => return Err("expected one of auto, kitty, sixel, iterm2, blocks, text, off"),
-        })
-    }
+fn unknown_graphics(_: &str) -> StaticStr {
+    "expected one of auto, kitty, sixel, iterm2, blocks, text, off"
 }
 
-#[derive(Default)]
 pub(crate) enum Picture {
-    #[default]
     Pending,
     Off,
     Failed(String),
@@ -94,22 +82,23 @@ pub(crate) struct Order {
     full: bool,
 }
 
-impl Painting {
+impl Picture {
     /// What the middle of a character cell shows.
     pub(crate) fn shown_at(&self, column: u16, row: u16) -> Option<Shown> {
+        let Self::Ready(painting) = self else { return None };
         let middle = |cell: u16, cells: u16, pixels: u32| {
             (u32::from(cell) * 2 + 1) * pixels / (u32::from(cells) * 2)
         };
-        let Size { width, height } = self.order.size;
-        let x = middle(column, width, self.pixels.width());
-        self.ids.as_ref()?.at(x, middle(row, height, self.pixels.height()))
+        let Size { width, height } = painting.order.size;
+        let x = middle(column, width, painting.pixels.width());
+        painting.ids.as_ref()?.at(x, middle(row, height, painting.pixels.height()))
     }
 }
 
 struct Job {
     order: Order,
-    content: Content,
-    scene: Scene,
+    replayer: Replayer,
+    simulation: Simulation,
     style: Style,
 }
 
@@ -168,11 +157,10 @@ impl Painter {
             _ if self.graphics == Graphics::Text => Style::Text,
             picker => picker.map_or(Style::Blocks, Style::Pixels),
         };
-        let (content, scene) =
-            (state.side.replayer.content().clone(), state.side.simulation.scene());
+        let (replayer, simulation) = (state.side.replayer.clone(), state.side.simulation.clone());
         let (jobs, _) = self.thread.get_or_insert_with(start);
         // A thread that has gone is reported by `collect`.
-        let _ = jobs.send(Job { order, content, scene, style });
+        let _ = jobs.send(Job { order, replayer, simulation, style });
         (self.latest, self.busy) = (Some(order), true);
     }
 
@@ -196,7 +184,7 @@ fn start() -> (Sender<Job>, Receiver<Picture>) {
         let mut renderers = BTreeMap::new();
         for job in queue {
             let renderer = (renderers.entry(job.order.swapped))
-                .or_insert_with(|| Renderer::new(job.content.clone(), Backend::Auto));
+                .or_insert_with(|| FrameRenderer::new(&job.replayer, Backend::Auto));
             let painted = renderer.as_mut().map_err(|error| error.to_string());
             let picture = match painted.and_then(|renderer| paint(renderer, job)) {
                 Ok(painting) => Picture::Ready(Box::new(painting)),
@@ -213,8 +201,8 @@ fn start() -> (Sender<Job>, Receiver<Picture>) {
 }
 
 fn paint(
-    renderer: &mut Renderer,
-    Job { order, scene, style, .. }: Job,
+    renderer: &mut FrameRenderer,
+    Job { order, simulation, style, .. }: Job,
 ) -> Result<Painting, String> {
     let cell = match &style {
         Style::Pixels(picker) => {
@@ -228,7 +216,7 @@ fn paint(
     let mut options = render::Options::default();
     options.size = render::Size::new(width / shrink, height / shrink).unwrap_or_default();
     (options.camera, options.ids) = (order.camera, order.full);
-    let picture = renderer.draw(&scene, &options).map_err(|error| error.to_string())?;
+    let picture = renderer.draw(&simulation, &options).map_err(|error| error.to_string())?;
     let cells = encode(&picture.pixels, order.size, &style).map_err(|error| error.to_string())?;
     let contents = picture.ids.as_ref().map(|ids| contents(ids, options.size)).unwrap_or_default();
     Ok(Painting { order, cells, contents, ids: picture.ids, pixels: options.size })

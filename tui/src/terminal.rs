@@ -8,8 +8,8 @@ use crossterm::event::{self, DisableMouseCapture, EnableMouseCapture};
 use crossterm::{cursor, execute};
 use ratatui::DefaultTerminal;
 
-use crate::state::Tab;
 use crate::{Error, Workbench};
+use acreplay_workbench::Tab;
 
 /// How long a flood of events, such as a drag, may hold the next screen back.
 const GATHER: Duration = Duration::from_millis(30);
@@ -65,7 +65,7 @@ impl Workbench {
                 self.painter.ask_terminal();
             }
             if self.update(Instant::now())? || stale {
-                if std::mem::take(&mut self.state.smudged) {
+                if std::mem::take(&mut self.state.needs_clearing) {
                     // Unlike `clear`, this does not wait for the terminal to report its cursor.
                     screen.0.resize(screen.0.size()?.into())?;
                 }

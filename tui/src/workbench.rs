@@ -8,9 +8,9 @@ use ratatui::buffer::Buffer;
 use ratatui::style::Color;
 
 use crate::painter::{Graphics, Painter, Picture};
-use crate::state::{Side, State};
 use crate::view::{Canvas, Places};
 use crate::{Error, input, panes};
+use acreplay_workbench::{InView, Side, State};
 
 /// Between screens while something moves.
 const BUSY: Duration = Duration::from_millis(33);
@@ -39,6 +39,7 @@ impl Default for Options {
 pub struct Workbench {
     pub(crate) state: State,
     pub(crate) painter: Painter,
+    pub(crate) picture: Picture,
     places: Places,
     color: bool,
 }
@@ -47,27 +48,35 @@ impl Workbench {
     /// Returns at once, and indexes the session in the background.
     pub fn new(replayer: Replayer, options: Options) -> Result<Self, Error> {
         let Options { other, at, graphics, color } = options;
-        let mut state = State::new(Side::open(replayer)?, other.map(Side::open).transpose()?, at);
-        if graphics == Graphics::Off {
-            state.picture = Picture::Off;
-        }
+        let state = State::new(Side::open(replayer)?, other.map(Side::open).transpose()?, at);
+        let picture = if graphics == Graphics::Off { Picture::Off } else { Picture::Pending };
         let graphics = if color || graphics != Graphics::Auto { graphics } else { Graphics::Text };
-        Ok(Self { state, painter: Painter::new(graphics), places: Places::default(), color })
+        Ok(Self {
+            state,
+            painter: Painter::new(graphics),
+            picture,
+            places: Places::default(),
+            color,
+        })
     }
 
     /// Takes in what the background threads have done, and plays on. True if the screen is stale.
     pub fn update(&mut self, now: Instant) -> Result<bool, Error> {
-        let moved = self.state.update(now)?;
+        let moved = self.state.update(now).ok_or(Error::Crashed("indexing"))?;
         let Some(picture) = self.painter.collect()? else { return Ok(moved) };
         // Graphics drivers may print as they start.
-        self.state.smudged |= matches!(self.state.picture, Picture::Pending);
-        self.state.picture = picture;
+        self.state.needs_clearing |= matches!(self.picture, Picture::Pending);
+        self.state.in_view = match &picture {
+            Picture::Ready(it) => InView { frame: it.order.frame, contents: it.contents.clone() },
+            _ => InView::default(),
+        };
+        self.picture = picture;
         Ok(true)
     }
 
     /// True if the screen is stale.
     pub fn handle(&mut self, event: &Event) -> bool {
-        input::handle(&mut self.state, &self.places, event)
+        input::handle(&mut self.state, &self.places, &self.picture, event)
     }
 
     /// Fills a blank buffer.
@@ -75,7 +84,8 @@ impl Workbench {
         let _span = tracing::info_span!("draw screen").entered();
         self.state.settle();
         self.places.forget_areas();
-        panes::draw(&mut Canvas { buffer, state: &self.state, places: &mut self.places });
+        let Self { state, picture, places, .. } = self;
+        panes::draw(&mut Canvas { buffer, state, picture, places });
         if let Some(area) = self.places.picture {
             self.painter.order(&self.state, area.as_size());
         }
@@ -89,11 +99,13 @@ impl Workbench {
     /// How soon to call [`Workbench::update`]. `None` when nothing changes until the next event.
     pub fn next_update(&self) -> Option<Duration> {
         let sides = || self.state.sides();
-        if self.state.cursor.is_playing() || self.painter.is_busy() || sides().any(Side::is_reading)
+        if self.state.cursor.is_playing()
+            || self.painter.is_busy()
+            || sides().any(|it| it.is_reading())
         {
             Some(BUSY)
         } else {
-            sides().any(Side::is_following).then_some(FOLLOWING)
+            sides().any(|it| it.is_following()).then_some(FOLLOWING)
         }
     }
 }

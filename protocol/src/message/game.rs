@@ -1,6 +1,6 @@
 //! Game events, which the server sends, and game actions, which the client sends.
 
-use super::{RawMotion, bodies};
+use super::{ActionBody, EventBody, RawMotion};
 use crate::codec::wire_struct;
 use crate::{Guid, Opcode, Position, Stamp, Vec3};
 
@@ -15,28 +15,6 @@ wire_struct! {
     pub struct GameAction {
         pub sequence: u32,
         pub body: ActionBody,
-    }
-}
-
-bodies! {
-    pub enum EventBody {
-        0x0022 => PutInContainer(PutInContainer),
-        0x0023 => Wield(Wield),
-        /// GDLE sends InventoryRemove as a game event. The body is taken to be the guid alone.
-        0x0024 => InventoryRemove(Guid),
-        0x0052 => ContainerClosed(Guid),
-        0x0196 => ContainerContents(ContainerContents),
-        0x019A => ItemDropped(Guid),
-    }
-}
-
-bodies! {
-    pub enum ActionBody {
-        /// The client has left portal space, after a login or a teleport.
-        0x00A1 => LoginComplete,
-        0xF61B => Jump(Jump),
-        0xF61C => MoveToState(MoveToState),
-        0xF753 => AutonomousPosition(PlayerPosition),
     }
 }
 

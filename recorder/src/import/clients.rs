@@ -1,7 +1,6 @@
 //! Tells one client that reconnected from two clients.
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::net::{AddrParseError, IpAddr, SocketAddr};
 use std::str::FromStr;
 
@@ -26,19 +25,14 @@ impl FromStr for ClientAddress {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, derive_more::Display)]
 #[non_exhaustive]
+#[display("{address}: {datagrams} datagrams, server {server}")]
 pub struct ClientSeen {
     pub address: SocketAddr,
     /// The first server that it spoke with.
     pub(crate) server: SocketAddr,
     pub(crate) datagrams: u64,
-}
-
-impl fmt::Display for ClientSeen {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {} datagrams, server {}", self.address, self.datagrams, self.server)
-    }
 }
 
 pub(super) struct Clients<'a> {

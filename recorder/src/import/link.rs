@@ -10,6 +10,7 @@ const SNAP: [u8; 6] = [0xAA, 0xAA, 0x03, 0, 0, 0];
 const CIPHER_HEADER: usize = 8;
 
 /// What a frame holds. Packets are sliced leniently, because aclog writes an IP length of 0.
+#[expect(clippy::large_enum_variant, reason = "a box would cost an allocation for each packet")]
 pub(super) enum Payload<'a> {
     Packet(LaxSlicedPacket<'a>),
     /// The packets of an aggregated Wi-Fi frame (A-MSDU).

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::net::SocketAddr;
 use std::ops::RangeInclusive;
 
-use acreplay_protocol::{Flags, Header, MessageKind, Opcode, Packet, Route, Sender};
+use acreplay_protocol::{Flags, Header, MessageKind, Packet, Route, Sender};
 
 use super::network::Captured;
 
@@ -137,9 +137,7 @@ fn sender_by_content(packet: &Packet<'_>) -> Option<Sender> {
     let mut firsts = packet.fragments().filter(|fragment| fragment.header.index == 0);
     firsts.find_map(|fragment| match MessageKind::of(fragment.data)? {
         MessageKind::Action(_) => Some(Sender::Client),
-        MessageKind::Event(_) | MessageKind::Plain(Opcode(0xF745..=0xF751 | 0xF754 | 0xF755)) => {
-            Some(Sender::Server)
-        }
-        MessageKind::Plain(_) => None,
+        MessageKind::Event(_) => Some(Sender::Server),
+        plain => plain.is_about_object().then_some(Sender::Server),
     })
 }

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use acreplay_protocol::{MessageKind, Opcode};
+use acreplay_protocol::MessageKind;
+use acreplay_protocol::kinds::{action, event, plain};
 
 /// Replaces each byte of an account name or a password.
 const MASK: u8 = b'*';
@@ -60,19 +61,18 @@ type Walk = fn(&mut Walker<'_>) -> Option<()>;
 
 /// For a message that may hold credentials: where its body starts, and how to mask them.
 fn layout(message: &[u8]) -> Option<(usize, Walk)> {
-    use MessageKind::{Action, Event, Plain};
     Some(match MessageKind::of(message)? {
-        Plain(Opcode(0xF655 | 0xF656)) => (4, |walker| walker.mask_string()),
-        Plain(Opcode(0xF657)) => (4, enter_world),
-        Plain(Opcode(0xF658)) => (4, character_list),
+        plain::DeleteCharacter | plain::CreateCharacter => (4, |walker| walker.mask_string()),
+        plain::EnterWorld => (4, enter_world),
+        plain::CharacterList => (4, character_list),
         // Restoring a character names its account, and an inscription its scribe's.
-        Plain(Opcode(0xF7D9)) => (4, |_| None),
-        Event(Opcode(0x00C3)) => (16, |_| None),
-        Event(Opcode(0x00B4)) => (16, book),
-        Event(Opcode(0x00B8)) => (16, |walker| walker.skip(8).and_then(|()| page(walker))),
-        Event(Opcode(0x00C9)) => (16, appraisal),
-        Event(Opcode(0x01F4)) => (16, squelch_list),
-        Action(Opcode(0x0015)) => (12, talk),
+        plain::RestoreCharacter => (4, |_| None),
+        event::Inscription => (16, |_| None),
+        event::BookData => (16, book),
+        event::BookPage => (16, |walker| walker.skip(8).and_then(|()| page(walker))),
+        event::Appraisal => (16, appraisal),
+        event::SquelchList => (16, squelch_list),
+        action::Talk => (12, talk),
         _ => return None,
     })
 }

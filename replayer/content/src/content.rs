@@ -2,7 +2,6 @@
 
 use std::any::Any;
 use std::collections::{BTreeMap, VecDeque};
-use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use xxhash_rust::xxh3::xxh3_64;
@@ -18,7 +17,8 @@ const LONGEST_CELL_GAP: u16 = 64;
 ///
 /// Decoded records stay in memory, except textures: the oldest of those are dropped beyond
 /// [`Content::TEXTURE_BUDGET`].
-#[derive(Clone)]
+#[derive(Clone, derive_more::Debug)]
+#[debug("Content {{ .. }}")]
 pub struct Content {
     source: Arc<dyn Source>,
     cache: Arc<Mutex<Cache>>,
@@ -139,11 +139,5 @@ impl Cache {
             self.records.remove(&oldest);
             self.texture_bytes -= size;
         }
-    }
-}
-
-impl fmt::Debug for Content {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Content").finish_non_exhaustive()
     }
 }

@@ -6,6 +6,7 @@
 
 mod assets;
 mod camera;
+mod draw_list;
 mod encode;
 mod error;
 mod gpu;
@@ -14,7 +15,6 @@ mod options;
 mod overlay;
 mod picture;
 mod renderer;
-mod stage;
 
 pub use camera::{Camera, Pose};
 pub use encode::{Animation, Metadata};

@@ -1,7 +1,8 @@
 //! What a caller chooses about a picture. Each choice reads from and prints as text.
 
-use std::fmt;
 use std::str::FromStr;
+
+use strum::{EnumString, VariantNames};
 
 use crate::{Camera, ParseError};
 
@@ -16,7 +17,8 @@ pub struct Options {
 }
 
 /// A picture's width and height in pixels, each from 1 to [`Size::LIMIT`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, derive_more::Display)]
+#[display("{width}x{height}")]
 pub struct Size {
     width: u32,
     height: u32,
@@ -76,35 +78,15 @@ impl FromStr for Size {
     }
 }
 
-impl fmt::Display for Size {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}x{}", self.width, self.height)
-    }
+fn not_one_of<T: VariantNames>(_: &str) -> ParseError {
+    ParseError(format!("one of {}", T::VARIANTS.join(", ")))
 }
 
-/// Gives an enum its names in text.
-macro_rules! named {
-    ($type:ty { $($variant:ident = $name:literal),+ }) => {
-        impl FromStr for $type {
-            type Err = ParseError;
-
-            fn from_str(text: &str) -> Result<Self, ParseError> {
-                match text.to_ascii_lowercase().as_str() {
-                    $($name => Ok(Self::$variant),)+
-                    _ => Err(ParseError(format!("one of {}", [$($name),+].join(", ")))),
-                }
-            }
-        }
-
-        impl fmt::Display for $type {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str(match self { $(Self::$variant => $name),+ })
-            }
-        }
-    };
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, strum::Display, EnumString, VariantNames,
+)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[strum(parse_err_ty = ParseError, parse_err_fn = not_one_of::<Self>)]
 #[non_exhaustive]
 pub enum Profile {
     /// The retail client's rules.
@@ -114,10 +96,10 @@ pub enum Profile {
     Enhanced,
 }
 
-named!(Profile { Faithful = "faithful", Enhanced = "enhanced" });
-
 /// The graphics interface to draw through.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, EnumString, VariantNames)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[strum(parse_err_ty = ParseError, parse_err_fn = not_one_of::<Self>)]
 #[non_exhaustive]
 pub enum Backend {
     /// Vulkan, Direct3D 12 or Metal, and OpenGL if none of them has an adapter.
@@ -128,8 +110,6 @@ pub enum Backend {
     Dx12,
     Metal,
 }
-
-named!(Backend { Auto = "auto", Vulkan = "vulkan", Gl = "gl", Dx12 = "dx12", Metal = "metal" });
 
 impl Backend {
     pub(crate) fn qualifier(self) -> String {

@@ -21,7 +21,8 @@ pub struct Picture {
 }
 
 /// An opaque image.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, derive_more::Debug)]
+#[debug("Pixels({size})")]
 pub struct Pixels {
     pub(crate) size: Size,
     pub(crate) rgba: Vec<u8>,
@@ -40,12 +41,6 @@ impl Pixels {
     /// Red, green and blue. `None` outside the image.
     pub fn at(&self, x: u32, y: u32) -> Option<[u8; 3]> {
         self.rgba[self.size.index(x, y)? * 4..].first_chunk().copied()
-    }
-}
-
-impl std::fmt::Debug for Pixels {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "Pixels({})", self.size)
     }
 }
 

@@ -4,7 +4,7 @@ use acreplay_sim::Scene;
 use crate::assets::Assets;
 use crate::gpu::{Gpu, Painter};
 use crate::overlay::place_labels;
-use crate::{Backend, Error, IdBuffer, Options, Picture, Pixels, stage};
+use crate::{Backend, Error, IdBuffer, Options, Picture, Pixels, draw_list};
 
 /// Draws scenes that were simulated with one content. It can move to another thread.
 pub struct Renderer {
@@ -32,7 +32,7 @@ impl Renderer {
         }
         self.assets.gpu.check()?;
         self.assets.arrive(scene.origin);
-        let plan = stage::plan(&mut self.assets, scene, options);
+        let plan = draw_list::plan(&mut self.assets, scene, options);
 
         let gpu = &self.assets.gpu;
         self.painter.start(gpu, &plan.globals, &plan.lamps);

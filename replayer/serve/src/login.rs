@@ -1,15 +1,8 @@
 //! The made-up messages that lead a client from its handshake into the world.
 
-use acreplay_protocol::{Guid, Message, MessageKind, Opcode, WorldName};
+use acreplay_protocol::kinds::{action, plain};
+use acreplay_protocol::{Guid, Message, MessageKind, WorldName};
 
-pub(crate) const ENTER_WORLD: Opcode = Opcode(0xF657);
-pub(crate) const CHARACTER_LIST: Opcode = Opcode(0xF658);
-const ENTER_WORLD_REQUEST: Opcode = Opcode(0xF7C8);
-const ENTER_WORLD_READY: Opcode = Opcode(0xF7DF);
-const DATA_FILE_CHECK: Opcode = Opcode(0xF7E5);
-const DATA_FILE_CHECK_RESPONSE: Opcode = Opcode(0xF7E6);
-const DATA_FILE_END: Opcode = Opcode(0xF7EA);
-const LOGIN_COMPLETE: Opcode = Opcode(0x00A1);
 const CHARACTER_SLOTS: u32 = 11;
 /// Keeps a name's length within the two bytes that announce it.
 const LONGEST_NAME: usize = 255;
@@ -26,10 +19,10 @@ pub(crate) enum Answer {
 impl Answer {
     pub(crate) fn of(client_message: MessageKind) -> Option<Self> {
         Some(match client_message {
-            MessageKind::Plain(DATA_FILE_CHECK_RESPONSE) => Self::DataFilesChecked,
-            MessageKind::Plain(ENTER_WORLD_REQUEST) => Self::CharacterChosen,
-            MessageKind::Plain(ENTER_WORLD) => Self::EnteredWorld,
-            MessageKind::Action(LOGIN_COMPLETE) => Self::LeftPortalSpace,
+            plain::DataFileCheckResponse => Self::DataFilesChecked,
+            plain::EnterWorldRequest => Self::CharacterChosen,
+            plain::EnterWorld => Self::EnteredWorld,
+            action::LoginComplete => Self::LeftPortalSpace,
             _ => return None,
         })
     }
@@ -37,8 +30,11 @@ impl Answer {
 
 /// Whether a recorded server message belongs to the login or the character screen, or would throw
 /// the client out.
-pub(crate) fn is_made_up_instead(opcode: Opcode) -> bool {
-    matches!(opcode.0, 0xF643 | 0xF655..=0xF659 | 0xF7C1 | 0xF7DC | 0xF7DF | 0xF7E1..=0xF7EA)
+pub(crate) fn is_made_up_instead(kind: MessageKind) -> bool {
+    matches!(kind, plain::CharacterCreateResponse | plain::EnterWorldReady)
+        || matches!(kind, plain::AccountBanned | plain::AccountBooted)
+        || (plain::DeleteCharacter..=plain::CharacterError).contains(&kind)
+        || (plain::WorldName..=plain::DataFileEnd).contains(&kind)
 }
 
 #[derive(Clone, Debug)]
@@ -53,7 +49,7 @@ impl Character {
         let (characters, deletion_time, deleted_characters) = (1, 0, 0);
         let (uses_turbine_chat, has_expansion) = (1, 1);
         [
-            words(&[CHARACTER_LIST.0, 0, characters, self.guid.0]),
+            words(&[plain::CharacterList.opcode().0, 0, characters, self.guid.0]),
             string(&name),
             words(&[deletion_time, deleted_characters, CHARACTER_SLOTS]),
             string(account),
@@ -64,11 +60,11 @@ impl Character {
 }
 
 pub(crate) fn data_file_check() -> Vec<u8> {
-    words(&[DATA_FILE_CHECK.0, 1, 1, 1, 2, 0, 1])
+    words(&[plain::DataFileCheck.opcode().0, 1, 1, 1, 2, 0, 1])
 }
 
 pub(crate) fn data_file_end() -> Vec<u8> {
-    words(&[DATA_FILE_END.0])
+    words(&[plain::DataFileEnd.opcode().0])
 }
 
 pub(crate) fn world_name() -> Vec<u8> {
@@ -76,7 +72,7 @@ pub(crate) fn world_name() -> Vec<u8> {
 }
 
 pub(crate) fn enter_world_ready() -> Vec<u8> {
-    words(&[ENTER_WORLD_READY.0])
+    words(&[plain::EnterWorldReady.opcode().0])
 }
 
 /// The account in the body of a LoginRequest, without the secret that launchers append to it.

@@ -1,6 +1,5 @@
 //! How a playlist is played.
 
-use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
 
@@ -9,7 +8,8 @@ use acreplay_sim::FrameNumber;
 use crate::Error;
 
 /// Seconds of the session to a second of real time.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, derive_more::Display)]
+#[display("{_0}x")]
 pub struct Speed(f64);
 
 impl Speed {
@@ -31,12 +31,6 @@ impl FromStr for Speed {
     fn from_str(text: &str) -> Result<Self, Error> {
         let factor = text.trim_end_matches(['x', 'X']).parse().ok();
         factor.and_then(Self::new).ok_or_else(|| Error::Speed(text.to_owned()))
-    }
-}
-
-impl fmt::Display for Speed {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}x", self.0)
     }
 }
 

@@ -1,6 +1,5 @@
 //! How far a playback has come, and how it ended.
 
-use std::fmt;
 use std::net::SocketAddr;
 
 use acreplay_sim::FrameNumber;
@@ -20,29 +19,22 @@ pub enum Phase {
     Ended(Ending),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, derive_more::Display)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Ending {
+    #[display("played to the end")]
     Played,
+    #[display("stopped")]
     Stopped,
+    #[display("the client left")]
     ClientLeft,
+    #[display("the client fell silent")]
     ClientSilent,
+    #[display("no client entered the world in time")]
     LoginLimit,
+    #[display("the time limit passed")]
     TimeLimit,
-}
-
-impl fmt::Display for Ending {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Played => "played to the end",
-            Self::Stopped => "stopped",
-            Self::ClientLeft => "the client left",
-            Self::ClientSilent => "the client fell silent",
-            Self::LoginLimit => "no client entered the world in time",
-            Self::TimeLimit => "the time limit passed",
-        })
-    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]

@@ -28,8 +28,8 @@ impl Simulation {
         scene.lighting.fog = scene.lighting.fog.filter(|fog| fog.overridden || !in_dungeon);
         scene.blocks =
             self.streaming.loaded().map(|(id, tier)| self.scene_block(id, tier)).collect();
-        let mut scrolling = self.stage.shared.scrolling.clone();
-        for actor in self.stage.range(..) {
+        let mut scrolling = self.schedule.shared.scrolling.clone();
+        for actor in self.schedule.range(..) {
             if let Some(place) = self.place_of(actor.owner, &viewer) {
                 self.add_actor(&mut scene, &mut scrolling, actor, &place);
             }

@@ -94,12 +94,12 @@ pub struct SkyView {
 
 impl Simulation {
     pub fn gauges(&self) -> Gauges {
-        let shared = &self.stage.shared;
+        let shared = &self.schedule.shared;
         Gauges {
             objects: self.objects.len(),
             emitters: shared.emitters,
             particles: shared.particles,
-            actors: self.stage.len(),
+            actors: self.schedule.len(),
             updates: shared.updates,
         }
     }
@@ -124,7 +124,7 @@ impl Simulation {
     fn view_of(&self, object: &Object) -> ObjectView {
         let guid = object.guid;
         let placeholder =
-            self.stage.get(Owner::Object(guid)).is_some_and(|it| it.model.is_unresolved());
+            self.schedule.get(Owner::Object(guid)).is_some_and(|it| it.model.is_unresolved());
         let (presence, decided_by) = match (object.withheld, self.hiding(guid)) {
             (Some(reason), _) => (Presence::NoEntity(reason), object.entity_event),
             (None, Some(event)) => (Presence::Hidden, event),
@@ -153,14 +153,14 @@ impl Simulation {
     pub(crate) fn hiding(&self, guid: Guid) -> Option<EventId> {
         self.objects.lineage(guid).find_map(|object| {
             let by_hook =
-                self.stage.get(Owner::Object(object.guid)).and_then(|it| it.look.hidden_by);
+                self.schedule.get(Owner::Object(object.guid)).and_then(|it| it.look.hidden_by);
             object.is_hidden().then_some(object.state_event).or(by_hook)
         })
     }
 
     /// In the order of their owners, then of their creation.
     pub fn emitters(&self) -> impl Iterator<Item = EmitterView> {
-        self.stage.range(..).flat_map(|actor| actor.emitters()).map(|emitter| EmitterView {
+        self.schedule.range(..).flat_map(|actor| actor.emitters()).map(|emitter| EmitterView {
             owner: emitter.spec.owner,
             id: emitter.spec.id,
             info: emitter.spec.info.id,

@@ -1,7 +1,5 @@
 //! Numbers the events and keeps the digests.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
@@ -9,9 +7,12 @@ use crate::random::mix;
 use crate::{Event, EventId, EventKind, Fingerprint, FrameNumber, Limit, Owner};
 
 /// In the order that a cause flows through them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display,
+)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
+#[strum(serialize_all = "lowercase")]
 pub enum Subsystem {
     Clock,
     Objects,
@@ -37,27 +38,16 @@ impl Subsystem {
     }
 }
 
-impl fmt::Display for Subsystem {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
-}
-
 /// A running hash of all that each subsystem has done. Prints as one hash of them all.
 ///
 /// Event ids and datagram numbers stay out, so that one extra event moves one digest only.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, derive_more::Display)]
+#[display("{:016x}", _0.iter().copied().fold(0, mix))]
 pub struct Digests([u64; Subsystem::ALL.len()]);
 
 impl Digests {
     pub const fn of(&self, subsystem: Subsystem) -> u64 {
         self.0[subsystem as usize]
-    }
-}
-
-impl fmt::Display for Digests {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:016x}", self.0.into_iter().fold(0, mix))
     }
 }
 

@@ -17,11 +17,11 @@ mod owner;
 mod place;
 mod random;
 mod scene;
+mod schedule;
 mod settings;
 mod silence;
 mod simulation;
 mod sky;
-mod stage;
 mod time;
 
 pub use calendar::Date;

@@ -1,6 +1,5 @@
 //! Everything besides traffic and content that a replay depends on.
 
-use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
@@ -8,9 +7,10 @@ use serde::{Deserialize, Serialize};
 use crate::FrameNumber;
 
 /// Which client to follow where the two are known to differ.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
+#[strum(serialize_all = "lowercase")]
 pub enum Rules {
     #[default]
     Acdream,
@@ -46,15 +46,6 @@ impl Rules {
 
     pub(crate) fn sky_runs_pes_field(self) -> bool {
         self == Self::Acdream
-    }
-}
-
-impl fmt::Display for Rules {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Acdream => "acdream",
-            Self::Retail => "retail",
-        })
     }
 }
 

@@ -36,7 +36,7 @@ impl Simulation {
             return next;
         }
         let overridden = self.settings.override_time.map(|it| it.frame).filter(|it| *it >= next);
-        let due = [overridden, self.stage.next_due(), self.view.next_due()];
+        let due = [overridden, self.schedule.next_due(), self.view.next_due()];
         due.into_iter().flatten().min().unwrap_or(FrameNumber::NEVER).max(next)
     }
 

@@ -11,9 +11,9 @@ use crate::journal::Journal;
 use crate::land::{Layouts, Streaming};
 use crate::library::Library;
 use crate::objects::{HeldMessages, ObjectTable, Player, View};
+use crate::schedule::ActorSchedule;
 use crate::silence::LastHeard;
 use crate::sky::Sky;
-use crate::stage::Stage;
 use crate::{Digests, Event, FrameNumber, Settings, SettingsError};
 
 /// Something that a datagram brought.
@@ -49,7 +49,7 @@ pub struct Simulation {
     pub(crate) view: View,
     pub(crate) streaming: Streaming,
     pub(crate) layouts: Layouts,
-    pub(crate) stage: Stage,
+    pub(crate) schedule: ActorSchedule,
     pub(crate) last_heard: LastHeard,
     pub(crate) frames: u64,
 }
@@ -73,7 +73,7 @@ impl Simulation {
             view: View::default(),
             streaming: Streaming::default(),
             layouts: Layouts::default(),
-            stage: Stage::default(),
+            schedule: ActorSchedule::default(),
             last_heard: None,
             frames: 0,
         })

@@ -1,12 +1,21 @@
 //! Session time. It never goes backwards, whatever the server's clock does.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
 
 /// Frame n is n/60 s after the session's first datagram.
 #[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    derive_more::Display,
 )]
 #[serde(transparent)]
 pub struct FrameNumber(pub u64);
@@ -78,12 +87,6 @@ impl FrameNumber {
     pub(crate) fn update_beyond(self, seconds: f64) -> Self {
         const ONE_FRAME_AT_MOST: f64 = 1e-5;
         Self::update_at(self.seconds() + seconds.max(0.0) + ONE_FRAME_AT_MOST)
-    }
-}
-
-impl fmt::Display for FrameNumber {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use acreplay_db::{Losses, Session};
-use acreplay_sim::{Event, FrameNumber, Gauges, Simulation};
+use acreplay_sim::{Digests, Event, FrameNumber, Gauges, Simulation};
 
 use crate::{Arrival, Replayer, Result, Traffic};
 
@@ -34,6 +34,8 @@ pub(super) struct Frames {
     pub(super) arrivals: Vec<Arrival>,
     /// For the frames on which emitters or particles changed in number.
     pub(super) gauges: Vec<(FrameNumber, Gauges)>,
+    /// For the frames on which they changed.
+    pub(super) digests: Vec<(FrameNumber, Digests)>,
 }
 
 /// For [`Index::extend`](super::Index::extend).
@@ -87,6 +89,11 @@ impl Indexer {
         }
     }
 
+    /// Stops where the replayer does, even if the session is still being recorded.
+    pub(crate) fn to_end(replayer: &Replayer) -> Self {
+        Self { end: replayer.window().end, finished: true, ..Self::new(replayer) }
+    }
+
     fn pending(&self) -> Range<u64> {
         self.simulation.frames()..self.end.0
     }
@@ -101,7 +108,7 @@ impl Indexer {
     }
 
     fn fill(&mut self, frames: &mut Frames) -> Result<Progress> {
-        if self.pending().is_empty() {
+        if self.pending().is_empty() && !self.finished {
             self.look_for_more()?;
         }
         let enough = self.work + BATCH_WORK;
@@ -129,13 +136,15 @@ impl Indexer {
             let Some(arrival) = self.ahead.take_if(|it| it.frame() <= frame) else { break };
             arrivals.push(arrival);
         }
-        let before = self.simulation.gauges();
+        let (before, digests) = (self.simulation.gauges(), self.simulation.digests());
         let events = self.simulation.step(arrivals.iter().flat_map(Arrival::inputs).flatten());
         frames.events.extend_from_slice(events);
         let (events, after) = (events.len() as u64, self.simulation.gauges());
         if (before.emitters, before.particles) != (after.emitters, after.particles) {
             frames.gauges.push((frame, after));
         }
+        let changed = Some(self.simulation.digests()).filter(|now| *now != digests);
+        frames.digests.extend(changed.map(|digests| (frame, digests)));
         let inputs: usize = arrivals.iter().map(|arrival| arrival.messages.len()).sum();
         self.work += FRAME_WORK + inputs as u64 * INPUT_WORK + events * EVENT_WORK;
         self.work += after.updates - before.updates;

@@ -15,7 +15,7 @@ mod wire;
 use std::ops::Range;
 
 use acreplay_db::Losses;
-use acreplay_sim::{Event, EventId, EventKind, FrameNumber, Simulation};
+use acreplay_sim::{Digests, Event, EventId, EventKind, FrameNumber, Simulation};
 
 pub use self::calls::{Calls, Share};
 pub use self::catalog::{Catalog, KnownObject, Subject};
@@ -23,13 +23,15 @@ pub use self::indexer::{Batch, Indexer, Progress};
 use self::peaks::Peaks;
 use self::snapshots::Snapshots;
 pub use self::wire::{Carried, Item, Wire};
-use crate::{Function, Landmarks, Replayer};
+use crate::{Function, Landmarks, Replayer, RunFrame};
 
 pub struct Index {
     window: Range<FrameNumber>,
     frames: u64,
     progress: Progress,
     events: Vec<Event>,
+    /// For the frames on which they changed.
+    digests: Vec<(FrameNumber, Digests)>,
     catalog: Catalog,
     calls: Calls,
     landmarks: Landmarks,
@@ -48,6 +50,7 @@ impl Index {
             frames: 0,
             progress: Progress::Reading,
             events: Vec::new(),
+            digests: Vec::new(),
             catalog: Catalog::default(),
             calls: Calls::default(),
             landmarks: Landmarks::new(),
@@ -72,6 +75,7 @@ impl Index {
             self.emitters.set(frame, gauges.emitters);
             self.particles.set(frame, gauges.particles);
         }
+        self.digests.extend(batch.frames.digests);
         self.frames = batch.simulation.frames();
         self.window.end = batch.end;
         self.progress = batch.progress;
@@ -87,6 +91,12 @@ impl Index {
     /// The part of the window that can be read so far.
     pub fn indexed(&self) -> Range<FrameNumber> {
         self.window.start..FrameNumber(self.frames).max(self.window.start)
+    }
+
+    /// How many frames are indexed, counting those before a trim's window.
+    #[doc(hidden)]
+    pub fn frames(&self) -> u64 {
+        self.frames
     }
 
     pub fn progress(&self) -> &Progress {
@@ -128,6 +138,19 @@ impl Index {
     pub fn events_in(&self, frames: &Range<FrameNumber>) -> &[Event] {
         let before = |frame| self.events.partition_point(|event| event.frame < frame);
         &self.events[before(frames.start.min(frames.end))..before(frames.end)]
+    }
+
+    /// The first frame from `frame` on that a comparison of runs need look at.
+    #[doc(hidden)]
+    pub fn next_change(&self, frame: FrameNumber) -> Option<FrameNumber> {
+        self.digests.get(self.digests.partition_point(|it| it.0 < frame)).map(|it| it.0)
+    }
+
+    #[doc(hidden)]
+    pub fn run_frame(&self, frame: FrameNumber) -> RunFrame<'_> {
+        let so_far = &self.digests[..self.digests.partition_point(|it| it.0 <= frame)];
+        let digests = so_far.last().map(|it| it.1).unwrap_or_default();
+        RunFrame::Simulated(self.events_in(&(frame..frame.next())), digests)
     }
 
     /// Those of some events, given in order, that happen on these frames.

@@ -1,16 +1,15 @@
 //! Takes names, chat and addresses out of datagrams. Lengths and checksum states are kept.
 //!
-//! It works from what is known to be harmless: a message that the simulation does not read loses
-//! its whole body, whatever that held.
+//! A message whose kind is not in [`HARMLESS`] loses its whole body, whatever that held.
 
 use std::collections::BTreeMap;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::ops::Range;
 
 use acreplay_db::Datagram;
+use acreplay_protocol::kinds::{action, event, plain};
 use acreplay_protocol::{
-    ActionBody, Decoder, EventBody, Flags, Fragment, GameAction, GameEvent, Message, MessageId,
-    MessageKind, Packet, Sender,
+    Decoder, Flags, Fragment, Message, MessageId, MessageKind, Packet, Sender,
 };
 use acreplay_recorder::route_of;
 
@@ -21,6 +20,19 @@ const FIRST_STAND_IN: Ipv4Addr = Ipv4Addr::new(198, 18, 0, 1);
 /// Where the address lies in each optional header that has a sockaddr.
 const HEADER_ADDRESSES: [(Flags, Range<usize>); 2] =
     [(Flags::LOGON_SERVER_ADDRESS, 4..8), (Flags::REFERRAL, 12..16)];
+
+/// The kinds that keep their bodies. Of these, only an object's description has any text.
+#[rustfmt::skip]
+const HARMLESS: &[MessageKind] = &[
+    plain::CreateObject, plain::UpdateObject, plain::DeleteObject, plain::InventoryRemove,
+    plain::UpdatePosition, plain::PositionAndMovement, plain::MovementEvent, plain::VectorUpdate,
+    plain::ObjDescEvent, plain::ParentEvent, plain::PickupEvent, plain::SetState,
+    plain::GuidProperty, plain::Sound, plain::PlayScriptId, plain::PlayScriptType,
+    plain::PlayerCreate, plain::PlayerTeleport, plain::LogOff, plain::AdminEnvirons,
+    event::PutInContainer, event::Wield, event::InventoryRemove, event::ItemDropped,
+    event::ContainerClosed, event::ContainerContents,
+    action::LoginComplete, action::Jump, action::MoveToState, action::AutonomousPosition,
+];
 
 #[derive(Default)]
 pub(super) struct Anonymizer {
@@ -85,7 +97,7 @@ impl Anonymizer {
 
 /// As long as the original.
 fn anonymous(sender: Sender, original: &[u8]) -> Vec<u8> {
-    let mut clean = match Message::decode(sender, original).ok().filter(is_simulated) {
+    let mut clean = match harmless(sender, original) {
         Some(mut message) => {
             if let Message::CreateObject(object) | Message::UpdateObject(object) = &mut message {
                 let (digits, weenie) = (format!("{:08X}", object.guid.0), &mut object.weenie);
@@ -114,14 +126,57 @@ pub(super) fn header_length(message: &[u8]) -> usize {
     }
 }
 
-/// Of these, only an object's description has any text.
-pub(super) fn is_simulated(message: &Message) -> bool {
-    !matches!(
-        message,
-        Message::Other(_)
-            | Message::ServerText(_)
-            | Message::WorldName(_)
-            | Message::GameEvent(GameEvent { body: EventBody::Other(_), .. })
-            | Message::GameAction(GameAction { body: ActionBody::Other(_), .. })
-    )
+/// The message, if its kind is listed and it decodes. Some opcodes travel both ways, with other
+/// bodies, and a client's actions are all that it sends of those listed.
+pub(super) fn harmless(sender: Sender, bytes: &[u8]) -> Option<Message> {
+    let kind = MessageKind::of(bytes).filter(|kind| HARMLESS.contains(kind))?;
+    let is_from_its_sender = matches!(kind, MessageKind::Action(_)) == (sender == Sender::Client);
+    Message::decode(sender, bytes).ok().filter(|_| is_from_its_sender)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_kind_that_is_not_listed_is_blanked() {
+        let known = [plain::ALL, event::ALL, action::ALL].concat().into_iter().map(|it| it.0);
+        let unknown = [MessageKind::Plain, MessageKind::Event, MessageKind::Action]
+            .map(|space| space(acreplay_protocol::Opcode(0x7777)));
+        let mut blanked = 0;
+        for kind in known.chain(unknown) {
+            let words = match kind {
+                MessageKind::Plain(opcode) => vec![opcode.0],
+                MessageKind::Event(inner) => vec![kind.opcode().0, 1, 1, inner.0],
+                MessageKind::Action(inner) => vec![kind.opcode().0, 1, inner.0],
+            };
+            let mut message: Vec<u8> = words.iter().flat_map(|it| it.to_le_bytes()).collect();
+            let header = message.len();
+            // It decodes as a text where one comes first, and a header never reaches its letters.
+            message.extend(b"\x12\0............secret\0\0\0\0");
+            for sender in [Sender::Client, Sender::Server] {
+                let is_own = matches!(kind, MessageKind::Action(_)) == (sender == Sender::Client);
+                if !(HARMLESS.contains(&kind) && is_own) {
+                    let clean = anonymous(sender, &message);
+                    assert_eq!(clean[..header], message[..header], "{kind}");
+                    assert!(clean[header_length(&message)..].iter().all(|it| *it == 0), "{kind}");
+                    blanked += 1;
+                }
+            }
+        }
+        assert!(blanked > 300, "{blanked}");
+        // No listed kind is kept as it came: each is decoded, so its fields are known.
+        for kind in HARMLESS {
+            let word = |opcode: acreplay_protocol::Opcode| opcode.0.to_le_bytes().to_vec();
+            let (sender, gap) = match kind {
+                MessageKind::Plain(_) => (Sender::Server, 0),
+                MessageKind::Event(_) => (Sender::Server, 8),
+                MessageKind::Action(_) => (Sender::Client, 4),
+            };
+            let inner = kind.inner_type().map(word).unwrap_or_default();
+            let bytes = [word(kind.opcode()), vec![0; gap], inner, vec![0; 400]].concat();
+            let shown = format!("{:?}", Message::decode(sender, &bytes));
+            assert!(!shown.contains("Other(Other"), "{kind}");
+        }
+    }
 }

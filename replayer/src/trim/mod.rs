@@ -14,13 +14,13 @@ use std::path::Path;
 
 use acreplay_db::{Datagram, NewSession, Session, SessionWriter};
 use acreplay_recorder::{Recorder, route_of};
-use acreplay_sim::{Entity, Event, FrameNumber, Scene};
+use acreplay_sim::{Entity, FrameNumber, Scene};
 use serde::Serialize;
 
 use self::anonymize::Anonymizer;
 use self::fragments::Fragments;
 use self::selection::{Keep, Survey};
-use crate::{ContentOrigin, Error, Replayer, Result};
+use crate::{ContentOrigin, Error, Replayer, Result, RunComparison, RunFrame};
 
 /// Scenes are compared on every frame for this long, while a lost position could still show, and
 /// twice a second after that.
@@ -130,11 +130,12 @@ impl Replayer {
         window: &Range<FrameNumber>,
     ) -> Result<Option<FrameNumber>> {
         let (mut whole, mut cut, mut frame) = (self.start(), cut.start(), window.start);
+        let mut comparison = RunComparison::of_events(window.start);
         while frame < window.end {
             let (ours, theirs) = (whole.run_to(frame)?, cut.run_to(frame)?);
             let looked_at =
                 frame.0 - window.start.0 < SETTLING_FRAMES || frame.0.is_multiple_of(30);
-            if !same_events(ours.events(), theirs.events())
+            if comparison.frame(frame, [ours, theirs].map(RunFrame::of)).is_some()
                 || (looked_at && !same_scene(&ours.scene(), &theirs.scene()))
             {
                 return Ok(Some(frame));
@@ -143,13 +144,6 @@ impl Replayer {
         }
         Ok(None)
     }
-}
-
-/// Ids differ, and so does which frame first misses a record.
-fn same_events(a: &[Event], b: &[Event]) -> bool {
-    let [a, b] =
-        [a, b].map(|events| events.iter().map(|it| &it.kind).filter(|it| it.subsystem().is_some()));
-    a.eq(b)
 }
 
 fn same_scene(a: &Scene, b: &Scene) -> bool {

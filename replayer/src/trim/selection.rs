@@ -5,17 +5,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use acreplay_protocol::{Guid, Message, MessageKind, Opcode, RawMessage, Sender};
+use acreplay_protocol::kinds::{action, event, plain};
+use acreplay_protocol::{Guid, MessageKind, RawMessage, Sender};
 use acreplay_sim::{Arrival, Change, Event, EventKind, FrameNumber, Removal, SyncDecision};
 
-use super::anonymize::is_simulated;
+use super::anonymize::harmless;
 use super::fragments::{Fragments, Need};
 use crate::{Replayer, Result};
 
 /// Longer than any motion coasts, and than most effects last.
 const RECENT_FRAMES: u64 = 12 * FrameNumber::PER_SECOND;
-/// The simulation does not read it, but a real client is not in the world without it.
-const PLAYER_DESCRIPTION: MessageKind = MessageKind::Event(Opcode(0x0013));
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Keep {
@@ -33,11 +32,11 @@ impl Keep {
     /// The least generous cut that keeps an old, superseded message of this kind.
     fn for_old(kind: MessageKind) -> Self {
         match kind {
-            MessageKind::Plain(Opcode(0xF748 | 0xF750)) | MessageKind::Action(Opcode(0xF753)) => {
-                Self::Heard
+            plain::UpdatePosition | plain::Sound | action::AutonomousPosition => Self::Heard,
+            plain::PositionAndMovement | plain::MovementEvent | plain::VectorUpdate => {
+                Self::Motions
             }
-            MessageKind::Plain(Opcode(0xF619 | 0xF74C | 0xF74E | 0xF754 | 0xF755))
-            | MessageKind::Action(_) => Self::Motions,
+            plain::PlayScriptId | plain::PlayScriptType | MessageKind::Action(_) => Self::Motions,
             _ => Self::Latest,
         }
     }
@@ -119,15 +118,14 @@ impl Survey {
         let heard: BTreeSet<MessageAt> = heard.chain(login.log_off.iter().copied()).collect();
         let mut player_description = None;
         let need = |datagram: u64, sender: Sender, message: &RawMessage<'_>| match message.kind() {
-            Some(PLAYER_DESCRIPTION) if datagram >= login.since => {
+            // The simulation does not read it, but a real client is not in the world without it.
+            Some(event::PlayerDescription) if datagram >= login.since => {
                 player_description = Some(datagram);
                 Need::Whole
             }
             Some(kind) if heard.contains(&(datagram, kind)) => {
                 // Any game event can name the player, even a tell.
-                let is_read =
-                    Message::decode(sender, &message.bytes).is_ok_and(|it| is_simulated(&it));
-                if is_read { Need::Whole } else { Need::Header }
+                if harmless(sender, &message.bytes).is_some() { Need::Whole } else { Need::Header }
             }
             _ => Need::Nothing,
         };
@@ -234,7 +232,7 @@ impl Login {
                     let dead = &mut self.heard[index];
                     (dead.kept_from, dead.ignored) = (Keep::Heard, true);
                     // Should the create stay for the sake of its datagram, the delete must too.
-                    if dead.kind == Some(MessageKind::Plain(Opcode(0xF745))) {
+                    if dead.kind == Some(plain::CreateObject) {
                         self.deletions.insert((dead.datagram, datagram));
                     }
                 }

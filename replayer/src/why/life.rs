@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use acreplay_protocol::{Guid, MessageKind, Opcode};
+use acreplay_protocol::Guid;
+use acreplay_protocol::kinds::plain;
 use acreplay_sim::{Change, Event, EventId, EventKind, FrameNumber, Owner};
 
 use super::{Chain, History, in_order};
@@ -85,13 +86,11 @@ impl Life {
 }
 
 fn is_creation(chain: &Chain) -> bool {
-    const DESCRIPTIONS: [Opcode; 2] = [Opcode(0xF745), Opcode(0xF7DB)];
-    chain.root().is_some_and(|root| match root.kind {
-        EventKind::Message { message: MessageKind::Plain(opcode), .. } => {
-            DESCRIPTIONS.contains(&opcode)
-        }
-        _ => false,
-    })
+    let root = chain.root().map(|root| &root.kind);
+    matches!(
+        root,
+        Some(EventKind::Message { message: plain::CreateObject | plain::UpdateObject, .. })
+    )
 }
 
 /// An object as it was first created.

@@ -10,7 +10,7 @@ mod life;
 mod loss;
 mod object;
 mod packet;
-mod sight;
+mod pixel;
 
 use std::borrow::Cow;
 
@@ -22,7 +22,7 @@ pub use self::life::{Named, objects_named};
 use self::loss::Dependence;
 pub use self::object::{Decision, object};
 pub use self::packet::{Packet, message_fields};
-pub use self::sight::{Sight, sight};
+pub use self::pixel::{PixelContent, PixelContent as Sight, pixel, pixel as sight};
 
 /// A replay's events from the first one on. It may go past the moment in question.
 pub trait History {

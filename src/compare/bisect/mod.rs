@@ -61,14 +61,8 @@ fn criterion(text: &str) -> Result<Criterion> {
 }
 
 /// Carried as an error, since it can turn up anywhere: the fault is the commit's and not the user's.
-#[derive(Debug)]
+#[derive(Debug, derive_more::Display)]
 struct CannotJudge(String);
-
-impl std::fmt::Display for CannotJudge {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.0)
-    }
-}
 
 #[derive(Serialize)]
 struct Report {
@@ -88,16 +82,12 @@ impl Report {
         let details = self.diff.as_ref().filter(|diff| !diff.identical);
         let details = details.map(|diff| format!("{diff}\n")).unwrap_or_default();
         let word = format!("{verdict:?}").to_lowercase();
-        let _ = if json {
-            print::json(self)
-        } else {
-            print::text(format!("{details}{word}: {reason}"))
-        };
+        let _ = print::either(json, self, format!("{details}{word}: {reason}"));
         verdict.exit_code()
     }
 }
 
-pub(super) fn run(args: &Args) -> Verdict {
+pub(crate) fn run(args: &Args) -> Verdict {
     Verdict::Exit(exit_code(|| args.step(), args.comparing.json))
 }
 

@@ -1,11 +1,10 @@
 //! What one pixel of a frame shows.
 
-use std::fmt;
 use std::str::FromStr;
 
-use acreplay_render::{Backend, Region, Renderer, Shown};
+use acreplay_pictures::FrameRenderer;
+use acreplay_render::{Backend, Shown};
 use acreplay_replayer::Replayer;
-use acreplay_replayer::why::Sight;
 use acreplay_sim::Simulation;
 use anyhow::{Context, Result};
 use serde::Serialize;
@@ -38,13 +37,14 @@ impl FromStr for Point {
     }
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, derive_more::Display)]
+#[display("pixel {},{} ({color})", point.x, point.y)]
 pub(super) struct Pixel {
     #[serde(flatten)]
     point: Point,
     color: String,
     #[serde(flatten)]
-    shown: Shown,
+    pub(super) shown: Shown,
 }
 
 impl Viewer {
@@ -60,27 +60,10 @@ impl Viewer {
         // Known before the cost of drawing.
         anyhow::ensure!(x < size.width() && y < size.height(), outside());
         options.ids = true;
-        let mut renderer = Renderer::new(replayer.content().clone(), self.backend)?;
-        let picture = renderer.draw(&simulation.scene(), &options)?;
+        let picture = FrameRenderer::new(replayer, self.backend)?.draw(simulation, &options)?;
         let shown = picture.ids.and_then(|ids| ids.at(x, y));
         let (shown, [red, green, blue]) =
             shown.zip(picture.pixels.at(x, y)).with_context(outside)?;
         Ok(Pixel { point, color: format!("#{red:02X}{green:02X}{blue:02X}"), shown })
-    }
-}
-
-impl Pixel {
-    pub(super) fn sight(&self) -> Sight {
-        let Shown { region, owner, emitter, landblock, cell, .. } = self.shown;
-        let land = if region == Region::Water { Sight::Water } else { Sight::Land };
-        let bare = if region == Region::Terrain { Sight::Grid } else { Sight::Background };
-        let thing = emitter.map(Sight::Particle).or(owner.map(Sight::Model));
-        thing.or(cell.map(Sight::Room)).or(landblock.map(land)).unwrap_or(bare)
-    }
-}
-
-impl fmt::Display for Pixel {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "pixel {},{} ({})", self.point.x, self.point.y, self.color)
     }
 }

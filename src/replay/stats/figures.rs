@@ -6,12 +6,9 @@ use std::fmt;
 
 use acreplay_content::RecordId;
 use acreplay_db::{Run, RunSource, Session};
-use acreplay_replayer::{ContentOrigin, Function, per_minute};
+use acreplay_replayer::{ContentOrigin, CountPair, Counts, Function, Percentiles, per_minute};
 use anyhow::Result;
 use serde::{Serialize, Serializer};
-
-/// CallPES delays are random, so two honest runs differ by about this much.
-pub(super) const TOLERANCE_PERCENT: u64 = 10;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub(super) enum Breakdown {
@@ -44,14 +41,6 @@ fn as_map<S: Serializer>(pairs: &[(String, u64)], serializer: S) -> Result<S::Ok
 pub(super) struct Rates {
     pub(super) per_minute: Option<f64>,
     pub(super) per_1000_frames: f64,
-}
-
-#[derive(Serialize)]
-pub(super) struct Percentiles {
-    pub(super) p50: f64,
-    pub(super) p95: f64,
-    pub(super) p99: f64,
-    pub(super) worst: f64,
 }
 
 #[derive(Serialize)]
@@ -113,20 +102,14 @@ impl Figures {
 
     pub(super) fn differences(&self, other: &Self) -> Vec<Difference> {
         let difference = |(hook, own): &(String, u64)| {
-            let (own, theirs) = (*own, other.count(hook)?);
-            let percent = (theirs as f64 - own as f64) * 100.0 / own.max(1) as f64;
-            let allowed = u128::from(own) * u128::from(TOLERANCE_PERCENT);
-            Some(Difference {
-                hook: hook.clone(),
-                percent: (own > 0 || theirs == 0).then_some(percent),
-                beyond_tolerance: u128::from(own.abs_diff(theirs)) * 100 > allowed,
-            })
+            let pair = CountPair(*own, other.count(hook)?);
+            let beyond_tolerance = !pair.is_within(CountPair::USUAL_TOLERANCE);
+            Some(Difference { hook: hook.clone(), percent: pair.percent(), beyond_tolerance })
         };
         self.hooks.iter().filter_map(difference).collect()
     }
 }
 
-/// By nearest rank.
 fn frame_times(session: &Session, run: &Run) -> Result<BTreeMap<String, Percentiles>> {
     let mut phases: BTreeMap<String, Vec<u64>> = BTreeMap::new();
     for frame in session.frame_times(run.id) {
@@ -134,30 +117,21 @@ fn frame_times(session: &Session, run: &Run) -> Result<BTreeMap<String, Percenti
             phases.entry(phase).or_default().push(micros);
         }
     }
-    let percentiles = |mut micros: Vec<u64>| {
-        micros.sort_unstable();
-        let at =
-            |percent: usize| micros[(micros.len() * percent).div_ceil(100) - 1] as f64 / 1000.0;
-        Percentiles { p50: at(50), p95: at(95), p99: at(99), worst: at(100) }
-    };
-    Ok(phases.into_iter().map(|(phase, micros)| (phase, percentiles(micros))).collect())
+    Ok(phases.into_iter().filter_map(|(phase, it)| Some((phase, Percentiles::of(it)?))).collect())
 }
 
 /// The largest first.
 fn breakdown(session: &Session, run: &Run, by: Breakdown) -> Result<Vec<Share>> {
-    let mut counts = BTreeMap::new();
-    for span in session.hook_spans(run.id) {
-        let span = span?;
-        let total = span.total();
-        let script = span.script.map(RecordId).filter(|_| by == Breakdown::Script);
-        let owner = span.owner.filter(|_| by == Breakdown::Owner);
-        if script.is_some() || owner.is_some() {
-            let count: &mut u64 = counts.entry((span.hook, script, owner)).or_default();
-            *count = count.saturating_add(total);
+    let (counts, mut shares) = (Counts::of_stored(session, run, Counts::ALL_FRAMES)?, Vec::new());
+    for hook in counts.hooks() {
+        let share = |script, owner, count| Share { hook: hook.to_owned(), script, owner, count };
+        match by {
+            Breakdown::Script => shares
+                .extend(counts.by_script(hook).into_iter().map(|it| share(Some(it.0), None, it.1))),
+            Breakdown::Owner => shares
+                .extend(counts.by_owner(hook).into_iter().map(|it| share(None, Some(it.0), it.1))),
         }
     }
-    let share = |((hook, script, owner), count)| Share { hook, script, owner, count };
-    let mut shares: Vec<Share> = counts.into_iter().map(share).collect();
-    shares.sort_by_key(|share| Reverse(share.count));
+    shares.sort_by_key(|share| (Reverse(share.count), share.hook.clone()));
     Ok(shares)
 }

@@ -9,8 +9,12 @@ use proptest::test_runner::{Config, RngSeed};
 
 /// Says that a test cannot run here. With `ACREPLAY_NO_SKIPS` set, as in CI, the test fails instead.
 pub fn skip(reason: &str) {
+    assert!(std::env::var_os("ACREPLAY_NO_SKIPS").is_none(), "it would be skipped: {reason}");
+    say_skipped(reason);
+}
+
+fn say_skipped(reason: &str) {
     let test = std::thread::current().name().unwrap_or("a test").to_owned();
-    assert!(std::env::var_os("ACREPLAY_NO_SKIPS").is_none(), "{test} would be skipped: {reason}");
     // Written to the handle, because the harness hides `eprintln!` from passing tests.
     let _ = writeln!(std::io::stderr(), "SKIPPED {test}: {reason}");
 }
@@ -20,11 +24,14 @@ pub fn workspace() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
 }
 
-/// A path under `../shared`, which holds samples that may not be committed. Skips if it is absent.
+/// A path under `../shared`, which holds other people's samples. Most checkouts have no such
+/// folder, and then the test is skipped even in CI. Where there is one, it must be complete.
 pub fn shared(relative: &str) -> Option<PathBuf> {
-    let path = workspace().join("../shared").join(relative);
+    let folder = workspace().join("../shared");
+    let path = folder.join(relative);
     if !path.exists() {
-        skip(&format!("../shared/{relative} is not here"));
+        let report = if folder.exists() { skip } else { say_skipped };
+        report(&format!("../shared/{relative} is not here"));
         return None;
     }
     Some(path)

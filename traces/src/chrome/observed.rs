@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use acreplay_db::Run;
+use acreplay_replayer::CountSpan;
 use acreplay_sim::FrameNumber;
 use serde_json::{Map, Value, json};
 
 use super::counters::{Counters, PER_SECOND};
 use super::writer::{Anchor, Trace, Track};
-use crate::seconds::calls_by_second;
 use crate::selection::COUNTER;
 use crate::{Result, Selection};
 
@@ -22,11 +22,12 @@ pub(super) fn write(trace: &mut Trace<'_>, selection: &Selection, run: &Run) -> 
     for span in session.hook_spans(run.id) {
         let span = span?;
         let Some(total) = totals.get_mut(span.hook.as_str()) else { continue };
-        if span.first_frame.is_none() {
+        let Some(timed) = CountSpan::of_stored(&span) else {
             // Nothing tells how many of these fall in a range.
             *total = total.filter(|_| selection.range.is_none()).map(|it| it + span.total());
-        }
-        for (second, count) in calls_by_second(&span, frames.clone()) {
+            continue;
+        };
+        for (second, count) in timed.within(&frames).by_period(0, FrameNumber::PER_SECOND) {
             *calls.entry(span.hook.clone()).or_default().entry(second).or_default() += count;
             *total = total.map(|total| total + count);
         }

@@ -30,25 +30,39 @@ pub struct Table {
 pub struct Column {
     pub name: &'static str,
     #[serde(rename = "type")]
-    pub(crate) sql_type: &'static str,
+    pub(crate) holds: ColumnType,
     pub meaning: &'static str,
 }
 
+/// What a column holds. It prints and serializes as its type in SQL.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
+#[serde(rename_all = "UPPERCASE")]
+#[strum(serialize_all = "UPPERCASE")]
+pub(crate) enum ColumnType {
+    Integer,
+    Real,
+    Text,
+    /// Text that may be typed in either letter case, as ids may everywhere.
+    #[serde(rename = "TEXT COLLATE NOCASE")]
+    #[strum(serialize = "TEXT COLLATE NOCASE")]
+    Id,
+    Blob,
+}
+
 const fn integer(name: &'static str, meaning: &'static str) -> Column {
-    Column { name, sql_type: "INTEGER", meaning }
+    Column { name, holds: ColumnType::Integer, meaning }
 }
 
 const fn real(name: &'static str, meaning: &'static str) -> Column {
-    Column { name, sql_type: "REAL", meaning }
+    Column { name, holds: ColumnType::Real, meaning }
 }
 
 const fn text(name: &'static str, meaning: &'static str) -> Column {
-    Column { name, sql_type: "TEXT", meaning }
+    Column { name, holds: ColumnType::Text, meaning }
 }
 
-/// Ids may be typed in either letter case, here as everywhere.
 const fn id(name: &'static str, meaning: &'static str) -> Column {
-    Column { name, sql_type: "TEXT COLLATE NOCASE", meaning }
+    Column { name, holds: ColumnType::Id, meaning }
 }
 
 const FRAME: Column = integer("frame", "The frame on which it applies");
@@ -98,7 +112,7 @@ impl Table {
     pub(crate) fn create_statement(self) -> String {
         let columns = self.columns.iter().enumerate().map(|(place, column)| {
             let key = if self.keyed && place == 0 { " PRIMARY KEY" } else { "" };
-            format!("{} {}{key}", column.name, column.sql_type)
+            format!("{} {}{key}", column.name, column.holds)
         });
         format!("CREATE TABLE {}({})", self.name, columns.collect::<Vec<_>>().join(", "))
     }

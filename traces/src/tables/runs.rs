@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use acreplay_content::RecordId;
 use acreplay_db::Run;
-use acreplay_replayer::ContentOrigin;
+use acreplay_replayer::{ContentOrigin, CountSpan};
+use acreplay_sim::FrameNumber;
 
 use super::{Cell, Column, EachRow, FRAME, Table, id, integer, real, text};
-use crate::seconds::calls_by_second;
 use crate::{Result, Selection};
 
 pub(super) const RUN: Column = text("run", "The run's name");
@@ -111,7 +111,8 @@ fn hook_calls(selection: &Selection, each: EachRow<'_>) -> Result<()> {
         for span in selection.session.hook_spans(run.id) {
             let span = span?;
             let untimed = span.first_frame.is_none() && selection.range.is_none();
-            let timed = calls_by_second(&span, selection.frames());
+            let timed = CountSpan::of_stored(&span).map(|it| it.within(&selection.frames()));
+            let timed = timed.into_iter().flat_map(|it| it.by_period(0, FrameNumber::PER_SECOND));
             let timed = timed.map(|(second, count)| (Some(second), count));
             for (second, count) in timed.chain(untimed.then(|| (None, span.total()))) {
                 let key = (second, span.hook.clone(), span.script, span.owner.clone());

@@ -52,7 +52,7 @@ pub(super) const MESSAGES: Table = Table {
         id("guid", "The `guid` among its fields or in a game event's header, or NULL"),
         text("fields", "A JSON object; NULL where the layout is not known"),
         text("problem", "Why it cannot be decoded, or NULL"),
-        Column { name: "bytes", sql_type: "BLOB", meaning: "From its opcode on" },
+        Column { name: "bytes", holds: super::ColumnType::Blob, meaning: "From its opcode on" },
     ],
 };
 

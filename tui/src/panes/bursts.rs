@@ -4,14 +4,14 @@ use acreplay_replayer::index::Index;
 use acreplay_sim::{EventId, EventKind};
 use ratatui::text::{Line, Span};
 
-use crate::state::{State, Target};
-use crate::view::{Rows, text, theme};
+use crate::view::{Lines, text, theme};
+use acreplay_workbench::State;
 
 pub(super) const TITLE: &str = "Emitter bursts";
 /// From this width on, a trigger is told in a whole sentence.
 const SENTENCE: usize = 75;
 
-pub(super) fn rows(state: &State) -> Rows<'_> {
+pub(super) fn lines(state: &State) -> Lines<'_> {
     let index = &state.side.index;
     let bursts = index.landmarks().bursts();
     let last = bursts.last().and_then(|burst| burst.number).unwrap_or(0);
@@ -24,10 +24,8 @@ pub(super) fn rows(state: &State) -> Rows<'_> {
             format!("{:>5}  {}", burst.emitters, trigger(index, burst.first, width)).into(),
         ])
     };
-    Rows::new(bursts.len(), line)
+    Lines::new(line)
         .headed(move |_| format!("{:<names$} size  trigger", "burst"))
-        .timed(|row| bursts[row].frame)
-        .leading_to(|row| Some(Target::WhyEvent(bursts[row].first)))
         .or_else_say("None: a burst is 5 or more emitters created within half a second.")
 }
 

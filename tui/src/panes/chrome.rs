@@ -6,8 +6,8 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 use ratatui::text::{Line, Span};
 
-use crate::state::{Goal, Overlay, Side, State, Tab};
 use crate::view::{Canvas, text, theme};
+use acreplay_workbench::{Goal, Overlay, Side, State, Tab};
 
 /// Returns the area that is left.
 pub(super) fn draw(canvas: &mut Canvas, screen: Rect) -> Rect {

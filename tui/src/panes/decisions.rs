@@ -1,11 +1,10 @@
 //! What the rehydrator decided for each spawn of a block that entered Near.
 
-use acreplay_replayer::index::Subject;
 use acreplay_sim::{Event, EventKind, Rehydration};
 use ratatui::text::{Line, Span};
 
-use crate::state::State;
-use crate::view::{Rows, text, theme};
+use crate::view::{Lines, text, theme};
+use acreplay_workbench::{List, State};
 
 pub(super) const TITLE: &str = "Rehydration decisions";
 const NAME: usize = 22;
@@ -13,7 +12,7 @@ const NAME: usize = 22;
 const WITH_GUID: usize = 50;
 const WITH_REASON: usize = 80;
 
-pub(super) fn rows(state: &State) -> Rows<'_> {
+pub(super) fn lines(state: &State) -> Lines<'_> {
     let index = &state.side.index;
     let line = |event: &Event, width| {
         let EventKind::Rehydration { guid, landblock, decision, .. } = event.kind else {
@@ -34,7 +33,7 @@ pub(super) fn rows(state: &State) -> Rows<'_> {
         }
         _ => format!("{:<16}object", "decision"),
     };
-    Rows::of_events(index, Some(index.catalog().about(Subject::Kind("rehydration"))), line)
+    Lines::of_events(state, List::Decisions, line)
         .headed(heading)
         .or_else_say("None: no landblock that held a known object has entered Near.")
 }

@@ -6,8 +6,8 @@ use ratatui::layout::{Layout, Rect};
 use ratatui::text::{Line, Span};
 
 use super::bursts;
-use crate::state::{List, State, Target};
-use crate::view::{Canvas, Rows, text, theme};
+use crate::view::{Canvas, Lines, text, theme};
+use acreplay_workbench::{List, State};
 
 pub(super) fn draw(canvas: &mut Canvas, area: Rect) {
     let [alive, details] = super::list_and_details(area);
@@ -19,16 +19,8 @@ pub(super) fn draw(canvas: &mut Canvas, area: Rect) {
     canvas.list(all, bursts::TITLE, List::Bursts);
 }
 
-/// The newest first.
-fn alive(state: &State) -> Vec<EmitterView> {
-    let mut emitters: Vec<_> = state.side.simulation.emitters().collect();
-    emitters.sort_by_key(|emitter| std::cmp::Reverse(emitter.created));
-    emitters
-}
-
-pub(super) fn rows(state: &State) -> Rows<'_> {
-    let emitters = alive(state);
-    let created: Vec<_> = emitters.iter().map(|emitter| emitter.created).collect();
+pub(super) fn lines(state: &State) -> Lines<'_> {
+    let emitters = state.emitters();
     let owners = |width: usize| width.saturating_sub(52).clamp(10, 36);
     let line = move |row: usize, width| {
         let EmitterView { owner, info, since, particles, births, stopped, in_range, .. } =
@@ -55,15 +47,12 @@ pub(super) fn rows(state: &State) -> Rows<'_> {
             "born"
         )
     };
-    Rows::new(created.len(), line)
-        .headed(heading)
-        .leading_to(move |row| Some(Target::WhyEvent(created[row])))
-        .or_else_say("None on this frame.")
+    Lines::new(line).headed(heading).or_else_say("None on this frame.")
 }
 
 fn life(canvas: &mut Canvas, area: Rect) {
     let (state, index) = (canvas.state, &canvas.state.side.index);
-    let emitter = state.selected(List::Emitters, &rows(state)).map(|row| alive(state)[row]);
+    let emitter = state.selected(List::Emitters).map(|row| state.emitters()[row]);
     let note = emitter.map(|emitter| format!("emitter {}", emitter.id)).unwrap_or_default();
     let inside = canvas.pane(area, "Life", &note, false);
     let Some(emitter) = emitter else { return };

@@ -3,9 +3,8 @@
 use ratatui::layout::Rect;
 use ratatui::text::Span;
 
-use super::search;
-use crate::state::{List, State};
-use crate::view::{Canvas, Rows, text, theme};
+use crate::view::{Canvas, Lines, text, theme};
+use acreplay_workbench::{List, State, search};
 
 pub(super) fn draw(canvas: &mut Canvas, area: Rect) {
     let about = canvas.state.selections.events_about.map(search::describe);
@@ -13,11 +12,10 @@ pub(super) fn draw(canvas: &mut Canvas, area: Rect) {
     canvas.list(area, &title, List::Events);
 }
 
-pub(super) fn rows(state: &State) -> Rows<'_> {
+pub(super) fn lines(state: &State) -> Lines<'_> {
     let index = &state.side.index;
-    let ids = state.selections.events_about.map(|subject| index.catalog().about(subject));
     let digits = index.events().len().to_string().len() + 1;
-    Rows::of_events(index, ids, move |event, width| {
+    Lines::of_events(state, List::Events, move |event, width| {
         let mut line = text::event_line(index, event);
         if width >= 80 {
             let id = format!("#{}", event.id);

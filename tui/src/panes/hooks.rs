@@ -2,64 +2,30 @@
 
 use std::ops::Range;
 
-use acreplay_replayer::Function;
 use acreplay_replayer::index::{Index, Share};
-use acreplay_sim::{EventId, FrameNumber};
+use acreplay_replayer::{CountPair, Function};
+use acreplay_sim::FrameNumber;
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 use ratatui::text::{Line, Span};
 
 use super::timeline::per_minute;
-use crate::state::{List, State, Target};
-use crate::view::{Canvas, Rows, text, theme};
+use crate::view::{Canvas, Lines, text, theme};
+use acreplay_workbench::{List, State};
 
-/// CallPES delays are random, so two honest runs differ by about this much.
-const TOLERANCE_PERCENT: f64 = 10.0;
 /// The least and the most room for a function's name.
 const NAME: Range<usize> = 37..46;
 const NUMBER: usize = 9;
 const OTHER_RUN: usize = 17;
 
 pub(super) fn draw(canvas: &mut Canvas, area: Rect) {
-    let wanted = shown(canvas.state).len() as u16 + 3;
+    let wanted = canvas.state.functions().len() as u16 + 3;
     let [top, bottom] =
         Layout::vertical([Length(wanted.min(area.height * 2 / 3)), Fill(1)]).areas(area);
     canvas.list(top, "Hooks", List::Hooks);
     let [scripts, owners] = super::halves(bottom);
     canvas.list(scripts, "By script", List::Scripts);
     canvas.list(owners, "By owner", List::Owners);
-}
-
-/// A run to hold the counts against. It has `None` for a function that it did not measure.
-struct OtherRun<'a> {
-    name: &'a str,
-    count: Box<dyn Fn(Function) -> Option<u64> + 'a>,
-}
-
-fn other_runs(state: &State) -> Vec<OtherRun<'_>> {
-    let modelled = state.other.iter().map(|side| OtherRun {
-        name: &side.name,
-        count: Box::new(|function| Some(side.index.count(function, &side.index.indexed()))),
-    });
-    let observed = state.side.observed.iter().map(|run| OtherRun {
-        name: &run.name,
-        count: Box::new(|function| {
-            let name = function.to_string();
-            run.hooks.iter().find(|(hook, _)| *hook == name).map(|(_, count)| *count)
-        }),
-    });
-    modelled.chain(observed).collect()
-}
-
-/// Those of the retail trace, and any other that some run calls.
-fn shown(state: &State) -> Vec<Function> {
-    let (index, others) = (&state.side.index, other_runs(state));
-    let wanted = |function: &Function| {
-        Function::TRACED.contains(function)
-            || !index.calls().events(*function).is_empty()
-            || others.iter().any(|run| (run.count)(*function).is_some_and(|count| count > 0))
-    };
-    Function::all().filter(wanted).collect()
 }
 
 /// How many of its own number columns fit beside the other runs, and the room for the name.
@@ -69,9 +35,10 @@ fn columns(width: usize, others: usize) -> (usize, usize) {
     (numbers, room.saturating_sub(numbers * NUMBER).clamp(NAME.start, NAME.end))
 }
 
-pub(super) fn functions(state: &State) -> Rows<'_> {
-    let (index, functions, others) = (&state.side.index, shown(state), other_runs(state));
-    let names: Vec<_> = others.iter().map(|run| text::fit(run.name, OTHER_RUN - 2)).collect();
+pub(super) fn functions(state: &State) -> Lines<'_> {
+    let (index, functions) = (&state.side.index, state.functions());
+    let others = state.other_counts(Function::CallPes).into_iter();
+    let names: Vec<_> = others.map(|(name, _)| text::fit(name, OTHER_RUN - 2)).collect();
     let heading = move |width| {
         let (numbers, name) = columns(width, names.len());
         let own =
@@ -80,7 +47,6 @@ pub(super) fn functions(state: &State) -> Rows<'_> {
             names.iter().map(|name| format!("{:>OTHER_RUN$}", name.trim_end())).collect();
         format!("{:<name$}{}{others}", "function", own[..numbers].concat())
     };
-    let (len, followed) = (functions.len(), functions.clone());
     let line = move |row: usize, width| {
         let (function, all, now) = (functions[row], index.indexed(), state.frame());
         let [total, so_far, now] =
@@ -93,50 +59,38 @@ pub(super) fn functions(state: &State) -> Rows<'_> {
             format!("{:>NUMBER$.4}", rate / 3600.0),
             format!("{now:>NUMBER$}"),
         ];
+        let others = state.other_counts(function);
         let (numbers, name) = columns(width, others.len());
         let mut line =
             Line::from(text::fit(&function.to_string(), name) + &own[..numbers].concat());
-        line.extend(others.iter().map(|run| difference(total, (run.count)(function))));
+        line.extend(others.iter().map(|(_, theirs)| difference(total, *theirs)));
         line
     };
-    Rows::new(len, line)
-        .headed(heading)
-        .leading_to(move |row| nearest(state, index.calls().events(followed[row])))
+    Lines::new(line).headed(heading)
 }
 
 fn difference(own: u64, theirs: Option<u64>) -> Span<'static> {
     let Some(theirs) = theirs else {
         return Span::styled(format!("{:>OTHER_RUN$}", "unknown"), theme::FAINT);
     };
-    let percent = (theirs as f64 - own as f64) * 100.0 / own as f64;
-    let beyond = percent.abs() > TOLERANCE_PERCENT;
-    let change = match own {
+    let beyond = !CountPair(own, theirs).is_within(CountPair::USUAL_TOLERANCE);
+    let change = match CountPair(own, theirs).percent() {
         _ if own == theirs => "same".to_owned(),
-        0 => "from 0".to_owned(),
-        _ => format!("{percent:+.1}%"),
+        Some(percent) => format!("{percent:+.1}%"),
+        None => "from 0".to_owned(),
     };
     let text = format!("{theirs:>8}{change:>8}{}", if beyond { '!' } else { ' ' });
     Span::styled(text, if beyond { theme::BAD } else { theme::GOOD })
 }
 
-/// The latest call up to the cursor, or else the first.
-fn nearest(state: &State, calls: &[EventId]) -> Option<Target> {
-    let so_far = state.side.index.within(calls, &state.so_far());
-    so_far.last().or(calls.first()).copied().map(Target::WhyEvent)
-}
-
-fn selected(state: &State) -> Function {
-    shown(state)[state.selected(List::Hooks, &functions(state)).unwrap_or(0)]
-}
-
-pub(super) fn scripts(state: &State) -> Rows<'_> {
-    shares(state, state.side.index.calls().by_script(selected(state)), "script", |_, id| {
+pub(super) fn scripts(state: &State) -> Lines<'_> {
+    shares(state, state.side.index.calls().by_script(state.function()), "script", |_, id| {
         id.to_string()
     })
 }
 
-pub(super) fn owners(state: &State) -> Rows<'_> {
-    shares(state, state.side.index.calls().by_owner(selected(state)), "owner", text::owner)
+pub(super) fn owners(state: &State) -> Lines<'_> {
+    shares(state, state.side.index.calls().by_owner(state.function()), "owner", text::owner)
 }
 
 fn shares<'a, K: Copy>(
@@ -144,7 +98,7 @@ fn shares<'a, K: Copy>(
     shares: &'a [Share<K>],
     heading: &'static str,
     name: fn(&Index, K) -> String,
-) -> Rows<'a> {
+) -> Lines<'a> {
     let index = &state.side.index;
     let table = |name: &str, numbers: [String; 3], width: usize| {
         let numbers = &numbers[..if width >= 50 { 3 } else { 2 }];
@@ -159,10 +113,9 @@ fn shares<'a, K: Copy>(
         table(&name(index, shares[row].of), [total.to_string(), so_far.to_string(), rate], width)
             .into()
     };
-    Rows::new(shares.len(), line)
+    Lines::new(line)
         .headed(move |width| {
             table(heading, ["total", "so far", "a minute"].map(str::to_owned), width)
         })
-        .leading_to(|row| nearest(state, &shares[row].events))
         .or_else_say("No script calls the selected function.")
 }

@@ -3,15 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use acreplay_protocol::LandblockId;
-use acreplay_replayer::index::Subject;
-use acreplay_sim::{Event, EventKind, Subsystem, Surroundings, Tier};
+use acreplay_sim::{Event, EventKind, Surroundings, Tier};
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Margin, Rect};
 use ratatui::text::{Line, Span};
 
 use super::decisions;
-use crate::state::{List, State};
-use crate::view::{Canvas, Rows, text, theme};
+use crate::view::{Canvas, Lines, text, theme};
+use acreplay_workbench::{List, State};
 
 pub(super) fn draw(canvas: &mut Canvas, area: Rect) {
     let width = width(canvas.state).min(area.width / 2);
@@ -28,7 +27,7 @@ pub(super) fn width(state: &State) -> u16 {
     (radius * 2 + 1) * 2 + 3
 }
 
-pub(super) fn streaming(state: &State) -> Rows<'_> {
+pub(super) fn streaming(state: &State) -> Lines<'_> {
     let index = &state.side.index;
     let line = |event: &Event, _| {
         let EventKind::BlockTier { landblock, from, to, reason, skipped, .. } = event.kind else {
@@ -44,11 +43,7 @@ pub(super) fn streaming(state: &State) -> Rows<'_> {
         }
         line
     };
-    Rows::of_events(
-        index,
-        Some(index.catalog().about(Subject::Subsystem(Subsystem::Streaming))),
-        line,
-    )
+    Lines::of_events(state, List::Streaming, line)
 }
 
 /// North is up.

@@ -1,15 +1,15 @@
 //! What went over the wire, and the fields and bytes of one message.
 
-use acreplay_protocol::{Checksum, Message, Sender};
-use acreplay_replayer::index::{Carried, Item};
+use acreplay_protocol::{Checksum, Sender};
+use acreplay_replayer::index::Carried;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
-use serde_json::Value;
 
-use crate::state::{List, State, Target};
-use crate::view::{Canvas, Rows, text, theme};
+use crate::view::{Canvas, Lines, theme};
+use acreplay_workbench::words::message_name;
+use acreplay_workbench::{Field, List, State, Target};
 
-const BYTES_PER_ROW: usize = 8;
+const BYTES_PER_ROW: usize = State::BYTES_PER_ROW;
 
 pub(super) fn draw(canvas: &mut Canvas, area: Rect) {
     let [list, details] = super::list_and_details(area);
@@ -24,21 +24,11 @@ pub(super) fn draw(canvas: &mut Canvas, area: Rect) {
     canvas.list(bytes, "Bytes", List::Bytes);
 }
 
-pub(super) fn name(item: &Item) -> String {
-    match (&item.carried, item.kind()) {
-        (Carried::Time(_), _) => "TimeSync".to_owned(),
-        (_, Some(kind)) => kind.to_string(),
-        (_, None) => "too short for an opcode".to_owned(),
-    }
-}
-
-pub(super) fn rows(state: &State) -> Rows<'_> {
-    let wire = state.side.index.wire();
-    let of_kind = |kind| wire.by_kind().get(&kind).map_or(&[][..], Vec::as_slice);
-    let (items, places) = (wire.items(), state.selections.messages_of.map(of_kind));
-    let place = move |row: usize| places.map_or(row, |places| places[row]);
+pub(super) fn lines(state: &State) -> Lines<'_> {
+    let (target, items) = (state.rows(List::Messages).target, state.side.index.wire().items());
     let line = move |row: usize, _| {
-        let item = &items[place(row)];
+        let Some(Target::Effects(place)) = target(row) else { return Line::default() };
+        let item = &items[place];
         let size = match &item.carried {
             Carried::Message(message) => message.bytes.len().to_string(),
             _ => String::new(),
@@ -48,95 +38,27 @@ pub(super) fn rows(state: &State) -> Rows<'_> {
         Line::from_iter([
             format!("{:>8}  ", item.datagram).into(),
             Span::styled(item.sender.to_string(), style),
-            format!("{size:>6}  {}", name(item)).into(),
+            format!("{size:>6}  {}", message_name(item)).into(),
             Span::styled(bad, theme::BAD),
         ])
     };
-    Rows::new(places.map_or(items.len(), <[_]>::len), line)
-        .headed(|_| "datagram  from   bytes  message".to_owned())
-        .timed(move |row| items[place(row)].frame)
-        .leading_to(move |row| Some(Target::Effects(place(row))))
+    Lines::new(line).headed(|_| "datagram  from   bytes  message".to_owned())
 }
 
-/// With its place on the wire.
-fn selected(state: &State) -> Option<(usize, &Item)> {
-    let rows = rows(state);
-    match rows.target(state.selected(List::Messages, &rows)?)? {
-        Target::Effects(place) => Some((place, state.side.index.wire().items().get(place)?)),
-        _ => None,
-    }
-}
-
-pub(super) fn fields(state: &State) -> Rows<'_> {
-    let mut lines = Vec::new();
-    let Some((place, item)) = selected(state) else { return Rows::new(0, |_, _| Line::default()) };
-    match &item.carried {
-        Carried::Time(time) => outline(state, "server_time", &(*time).into(), 0, &mut lines),
-        Carried::Message(raw) => match Message::decode(item.sender, &raw.bytes) {
-            Ok(Message::Other(_)) => {}
-            Ok(message) => {
-                // Through text, so that an `f32` of 0.1 stays 0.1.
-                let value =
-                    serde_json::to_string(&message).and_then(|it| serde_json::from_str(&it));
-                if let Ok(Value::Object(variant)) = value {
-                    variant.values().for_each(|body| members(state, body, 0, &mut lines));
-                }
-            }
-            Err(error) => lines.push(Line::styled(error.to_string(), theme::BAD)),
-        },
-        _ => {}
-    }
-    Rows::new(lines.len(), move |row, _| lines[row].clone())
-        .leading_to(move |_| Some(Target::Effects(place)))
-        .or_else_say("This message has no fields that are decoded.")
-}
-
-fn members(state: &State, value: &Value, depth: usize, lines: &mut Vec<Line<'static>>) {
-    match value {
-        Value::Object(map) => {
-            map.iter().for_each(|(name, it)| outline(state, name, it, depth, lines))
+pub(super) fn fields(state: &State) -> Lines<'_> {
+    let fields = state.fields();
+    let line = move |row: usize, _| match &fields[row] {
+        Field::Problem(problem) => Line::styled(problem.clone(), theme::BAD),
+        Field::Named { depth, name, value } => {
+            let label = Span::styled(format!("{:1$}{name} ", "", depth * 2), theme::FAINT);
+            Line::from_iter([label, value.clone().into()])
         }
-        Value::Array(items) => {
-            (0..)
-                .zip(items)
-                .for_each(|(n, it): (u32, _)| outline(state, &n.to_string(), it, depth, lines));
-        }
-        _ => outline(state, "value", value, depth, lines),
-    }
-}
-
-/// What is absent or empty is left out.
-fn outline(state: &State, name: &str, value: &Value, depth: usize, lines: &mut Vec<Line<'static>>) {
-    let is_nested = |value: &Value| value.is_object() || value.is_array();
-    let shown = match value {
-        Value::Null => return,
-        Value::Array(items) if items.is_empty() => return,
-        Value::Array(items) if !items.iter().any(is_nested) => {
-            Some(value.to_string().replace(',', ", "))
-        }
-        Value::Array(_) | Value::Object(_) => None,
-        Value::String(words) => {
-            Some(match words.parse().ok().filter(|_| words.starts_with("0x")) {
-                Some(guid) if words.len() == 10 => {
-                    text::owner(&state.side.index, acreplay_sim::Owner::Object(guid))
-                }
-                _ => words.clone(),
-            })
-        }
-        _ => Some(value.to_string()),
     };
-    let label = Span::styled(format!("{:1$}{name} ", "", depth * 2), theme::FAINT);
-    lines.push(Line::from_iter([label, shown.clone().unwrap_or_default().into()]));
-    if shown.is_none() {
-        members(state, value, depth + 1, lines);
-    }
+    Lines::new(line).or_else_say("This message has no fields that are decoded.")
 }
 
-pub(super) fn bytes(state: &State) -> Rows<'_> {
-    let (place, bytes) = match selected(state) {
-        Some((place, Item { carried: Carried::Message(raw), .. })) => (place, &raw.bytes[..]),
-        _ => (0, &[][..]),
-    };
+pub(super) fn bytes(state: &State) -> Lines<'_> {
+    let bytes = state.bytes();
     let line = |row: usize, _| {
         let own = bytes.chunks(BYTES_PER_ROW).nth(row).unwrap_or_default();
         let hex: String = own.iter().map(|byte| format!("{byte:02X} ")).collect();
@@ -148,7 +70,5 @@ pub(super) fn bytes(state: &State) -> Rows<'_> {
             Span::styled(own.iter().map(letter).collect::<String>(), theme::ACCENT),
         ])
     };
-    Rows::new(bytes.len().div_ceil(BYTES_PER_ROW), line)
-        .leading_to(move |_| Some(Target::Effects(place)))
-        .or_else_say("A clock sync is part of a packet's header.")
+    Lines::new(line).or_else_say("A clock sync is part of a packet's header.")
 }

@@ -12,43 +12,41 @@ mod map;
 mod messages;
 mod objects;
 mod overlay;
-pub(crate) mod picture;
-pub(crate) mod search;
+mod picture;
 mod sky;
 mod timeline;
-pub(crate) mod why;
 
 use ratatui::layout::Constraint::{Fill, Length, Percentage};
 use ratatui::layout::{Layout, Rect};
 
 use crate::painter::Picture;
-use crate::state::{List, State, Tab};
-use crate::view::{Canvas, Rows, theme};
+use crate::view::{Canvas, Lines, theme};
+use acreplay_workbench::{List, State, Tab};
 
 /// Below this, in columns and rows, nothing useful fits.
 const SMALLEST: (u16, u16) = (40, 12);
 /// From this width on, panes stand side by side and not above one another.
 const WIDE: u16 = 120;
 
-pub(crate) fn rows(state: &State, list: List) -> Rows<'_> {
+pub(crate) fn lines(state: &State, list: List) -> Lines<'_> {
     match list {
-        List::Bursts => bursts::rows(state),
-        List::Decisions => decisions::rows(state),
+        List::Bursts => bursts::lines(state),
+        List::Decisions => decisions::lines(state),
         List::Hooks => hooks::functions(state),
         List::Scripts => hooks::scripts(state),
         List::Owners => hooks::owners(state),
-        List::Emitters => emitters::rows(state),
+        List::Emitters => emitters::lines(state),
         List::Streaming => map::streaming(state),
-        List::Objects => objects::rows(state),
+        List::Objects => objects::lines(state),
         List::History => objects::history(state),
-        List::Messages => messages::rows(state),
+        List::Messages => messages::lines(state),
         List::Fields => messages::fields(state),
         List::Bytes => messages::bytes(state),
         List::Syncs => sky::syncs(state),
         List::SkyEvents => sky::events(state),
-        List::Shown => picture::rows(state),
-        List::Events => events::rows(state),
-        List::Ours | List::Theirs => diff::rows(state, list),
+        List::Shown => picture::lines(state),
+        List::Events => events::lines(state),
+        List::Ours | List::Theirs => diff::lines(state, list),
     }
 }
 
@@ -86,7 +84,7 @@ fn main(canvas: &mut Canvas, area: Rect) {
     timeline::draw(canvas, top);
     let [bursts, decisions] = if large {
         let map = if area.width >= 150 { map::width(canvas.state) } else { 0 };
-        let picture = u16::from(!matches!(canvas.state.picture, Picture::Off));
+        let picture = u16::from(!matches!(canvas.picture, Picture::Off));
         let [lists, map, picture] =
             Layout::horizontal([Fill(1), Length(map), Fill(picture)]).areas(bottom);
         map::tiers(canvas, map);

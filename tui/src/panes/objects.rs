@@ -1,21 +1,21 @@
 //! Every object that the session names, as it stands at the cursor, and the history of one.
 
 use acreplay_protocol::{CellId, Guid};
-use acreplay_replayer::index::{KnownObject, Subject};
+use acreplay_replayer::index::KnownObject;
 use acreplay_sim::{EventKind, NoEntity, Owner, Presence, Removal};
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 use ratatui::text::{Line, Span};
 
-use crate::state::{List, State, Target};
-use crate::view::{Canvas, Rows, text, theme};
+use crate::view::{Canvas, Lines, text, theme};
+use acreplay_workbench::{List, State};
 
 pub(super) fn draw(canvas: &mut Canvas, area: Rect) {
     let state = canvas.state;
     let [list, details] = super::list_and_details(area);
     let known = state.side.simulation.gauges().objects;
     canvas.list(list, &format!("Objects, {known} known now"), List::Objects);
-    let object = selected(state);
+    let object = state.object();
     let facts = object.map(|object| facts(state, object.guid)).unwrap_or_default();
     let height = if details.height >= 20 && !facts.is_empty() { facts.len() as u16 + 2 } else { 0 };
     let [now, history] = Layout::vertical([Length(height), Fill(1)]).areas(details);
@@ -29,11 +29,7 @@ pub(super) fn draw(canvas: &mut Canvas, area: Rect) {
     );
 }
 
-fn selected(state: &State) -> Option<&KnownObject> {
-    state.side.index.catalog().objects().get(state.selected(List::Objects, &rows(state))?)
-}
-
-pub(super) fn rows(state: &State) -> Rows<'_> {
+pub(super) fn lines(state: &State) -> Lines<'_> {
     let objects = state.side.index.catalog().objects();
     let names = |width: usize| width.saturating_sub(48).clamp(12, 40);
     let line = move |row: usize, width| {
@@ -49,11 +45,9 @@ pub(super) fn rows(state: &State) -> Rows<'_> {
             status(state, *guid),
         ])
     };
-    Rows::new(objects.len(), line)
-        .headed(move |width| {
-            format!("guid        {} kind       on this frame", text::fit("name", names(width)))
-        })
-        .leading_to(|row| Some(Target::WhyObject(objects[row].guid)))
+    Lines::new(line).headed(move |width| {
+        format!("guid        {} kind       on this frame", text::fit("name", names(width)))
+    })
 }
 
 /// In a word or two. Enter gives the whole story.
@@ -112,11 +106,8 @@ fn facts(state: &State, guid: Guid) -> Vec<(&'static str, Line<'static>)> {
     [("status", status(state, guid).into())].into_iter().chain(facts).collect()
 }
 
-pub(super) fn history(state: &State) -> Rows<'_> {
-    let index = &state.side.index;
-    let about =
-        |object: &KnownObject| index.catalog().about(Subject::Owner(Owner::Object(object.guid)));
-    Rows::of_events(index, Some(selected(state).map_or(&[], about)), |event, _| {
+pub(super) fn history(state: &State) -> Lines<'_> {
+    Lines::of_events(state, List::History, |event, _| {
         let guid = event.kind.owner().map(|owner| owner.to_string()).unwrap_or_default();
         let words = event.kind.to_string().replace(&format!("{guid} \""), "\"");
         text::dotted(&event.kind, words.replace(&guid, "it"))

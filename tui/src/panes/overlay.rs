@@ -7,8 +7,8 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::{Clear, Widget};
 
 use super::{chrome, help};
-use crate::state::{Overlay, Sheet};
 use crate::view::{Canvas, text, theme};
+use acreplay_workbench::{Overlay, Sheet, Tone};
 
 const WIDEST: u16 = 110;
 const HELP_WIDTH: u16 = 80;
@@ -57,7 +57,13 @@ fn lay_out(sheet: &Sheet, width: u16) -> Vec<(usize, Line<'static>)> {
             let marker = if number == 0 && sheet.selected == Some(place) { '›' } else { ' ' };
             let margin = if number == 0 { entry.margin.as_str() } else { "" };
             let margin = Span::styled(format!("{marker}{margin:<indent$}"), theme::FAINT);
-            lines.push((place, Line::from_iter([margin, Span::styled(words, entry.style)])));
+            let style = match entry.tone {
+                Tone::Plain => theme::PLAIN,
+                Tone::Strong => theme::STRONG,
+                Tone::Faint => theme::FAINT,
+                Tone::Accent => theme::ACCENT,
+            };
+            lines.push((place, Line::from_iter([margin, Span::styled(words, style)])));
         }
     }
     lines

@@ -1,13 +1,12 @@
 //! The date, the light and the fog at the cursor, and what each sync did to the clock.
 
-use acreplay_replayer::index::Subject;
-use acreplay_sim::{Event, EventKind, SkyView, Subsystem, SyncDecision};
+use acreplay_sim::{Event, EventKind, SkyView, SyncDecision};
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 use ratatui::text::{Line, Span};
 
-use crate::state::{List, State};
-use crate::view::{Canvas, Rows, text, theme};
+use crate::view::{Canvas, Lines, text, theme};
+use acreplay_workbench::{List, State};
 
 pub(super) fn draw(canvas: &mut Canvas, area: Rect) {
     let [now, lists] = Layout::vertical([Length(9), Fill(1)]).areas(area);
@@ -71,8 +70,7 @@ fn facts(sky: &SkyView) -> Vec<(&'static str, Line<'static>)> {
     ]
 }
 
-pub(super) fn syncs(state: &State) -> Rows<'_> {
-    let index = &state.side.index;
+pub(super) fn syncs(state: &State) -> Lines<'_> {
     let line = |event: &Event, width| {
         let EventKind::ClockSync { server_time, correction, decision, .. } = event.kind else {
             return Line::default();
@@ -84,15 +82,12 @@ pub(super) fn syncs(state: &State) -> Rows<'_> {
             Span::styled(decision.name(), if ignored { theme::WARNING } else { theme::PLAIN });
         Line::from_iter([format!("{time}{correction:>12}  ").into(), decision])
     };
-    Rows::of_events(index, Some(index.catalog().about(Subject::Kind("clock_sync"))), line).headed(
-        |width| {
-            format!("{}  correction  decision", if width >= 50 { "     server time  " } else { "" })
-        },
-    )
+    Lines::of_events(state, List::Syncs, line).headed(|width| {
+        format!("{}  correction  decision", if width >= 50 { "     server time  " } else { "" })
+    })
 }
 
-pub(super) fn events(state: &State) -> Rows<'_> {
+pub(super) fn events(state: &State) -> Lines<'_> {
     let index = &state.side.index;
-    let ids = index.catalog().about(Subject::Subsystem(Subsystem::Sky));
-    Rows::of_events(index, Some(ids), |event, _| text::sentence(index, event).into())
+    Lines::of_events(state, List::SkyEvents, |event, _| text::sentence(index, event).into())
 }

@@ -11,8 +11,8 @@ use ratatui::layout::{Layout, Margin, Rect};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
-use crate::state::State;
 use crate::view::{Canvas, Scale, theme};
+use acreplay_workbench::State;
 
 const BARS: [char; 9] = [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 const SECOND: u64 = FrameNumber::PER_SECOND;

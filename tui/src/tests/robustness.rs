@@ -128,17 +128,22 @@ fn nothing_is_due_and_nothing_redrawn_when_idle() {
 #[test]
 fn a_list_makes_only_the_rows_on_the_screen() {
     let (user, made) = (User::on_walk(), std::cell::Cell::new(0));
-    let rows = crate::view::Rows::new(1 << 30, |_, _| {
+    let lines = crate::view::Lines::new(|_, _| {
         made.set(made.get() + 1);
         "row".into()
     });
-    let rows = rows.timed(|row| {
+    let rows = acreplay_workbench::Rows::new(1 << 30, |_| None).timed(|row| {
         made.set(made.get() + 1);
         FrameNumber(row as u64)
     });
     let (buffer, places) = (&mut user.screen.clone(), &mut crate::view::Places::default());
-    let mut canvas = crate::view::Canvas { buffer, state: &user.workbench.state, places };
-    canvas.rows(user.screen.area, "Many", crate::state::List::Events, &rows);
+    let mut canvas = crate::view::Canvas {
+        buffer,
+        state: &user.workbench.state,
+        picture: &Picture::Off,
+        places,
+    };
+    canvas.rows(user.screen.area, "Many", acreplay_workbench::List::Events, &rows, &lines);
     // Two for each of 22 rows, and a binary search of 30 steps.
     assert!((44..100).contains(&made.get()), "{}", made.get());
 }
@@ -156,7 +161,7 @@ fn looking_and_rendering_change_no_digest() {
                 plain.run_to(state.frame()).unwrap().digests()
             );
         }
-        if let Picture::Failed(cause) = &user.workbench.state.picture {
+        if let Picture::Failed(cause) = &user.workbench.picture {
             return acreplay_testkit::skip(cause);
         }
     }
@@ -165,10 +170,22 @@ fn looking_and_rendering_change_no_digest() {
 #[test]
 fn a_pixel_leads_back_to_its_datagram() {
     let mut user = User::with(Options { color: false, ..Options::default() });
-    if let Picture::Failed(cause) = &user.press("L 8").wait().workbench.state.picture {
+    if let Picture::Failed(cause) = &user.press("L 8").wait().workbench.picture {
         return acreplay_testkit::skip(cause);
     }
     // The camera follows the player, who stands below the middle.
     user.sees("▒").sees("0x50000001").mouse(MouseEventKind::Down(MouseButton::Left), 27, 15);
     user.sees("the picture shows").sees("datagram");
+}
+
+/// The rule is that of `diff`: a trim is the same run, and one that is cut short is not.
+#[test]
+fn a_trim_does_not_differ_from_its_session_and_a_shorter_run_does() {
+    let folder = tempfile::tempdir().unwrap();
+    let whole = record(&folder, "walk.acr", WALK);
+    let (window, path) = (FrameNumber(2100)..FrameNumber(2300), folder.path().join("trim.acr"));
+    let other = Some(whole.trim(window, &path, &Default::default()).unwrap().0);
+    User::of(whole, Options { other, ..options() }, folder).sees("The runs are identical.");
+    let mut user = User::comparing("length = \"40s\"", "length = \"50s\"");
+    assert_eq!(user.sees("the same until one ends, at frame 2401").frame(), 2400);
 }

@@ -11,13 +11,15 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, BorderType, Widget};
 
-pub(crate) use self::list::Rows;
+pub(crate) use self::list::Lines;
 pub(crate) use self::places::{Places, Scale};
-use crate::state::State;
+use crate::painter::Picture;
+use acreplay_workbench::State;
 
 pub(crate) struct Canvas<'a> {
     pub(crate) buffer: &'a mut Buffer,
     pub(crate) state: &'a State,
+    pub(crate) picture: &'a Picture,
     pub(crate) places: &'a mut Places,
 }
 

@@ -6,7 +6,7 @@ use std::ops::Range;
 use acreplay_sim::FrameNumber;
 use ratatui::layout::{Position, Rect};
 
-use crate::state::{List, State, Tab, Target};
+use acreplay_workbench::{List, State, Tab, Target};
 
 #[derive(Default)]
 pub(crate) struct Places {

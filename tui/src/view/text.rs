@@ -1,7 +1,8 @@
 //! Words for the screen.
 
 use acreplay_replayer::index::Index;
-use acreplay_sim::{Event, EventKind, Owner, Subsystem};
+use acreplay_sim::{Event, EventKind, Subsystem};
+pub(crate) use acreplay_workbench::words::{counted, owner, sentence};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use textwrap::{Options, WordSplitter};
@@ -39,37 +40,6 @@ pub(crate) fn fit(text: &str, width: usize) -> String {
         true => text.chars().take(width.saturating_sub(1)).chain(['…']).collect(),
         false => format!("{text:<width$}"),
     }
-}
-
-/// `1 emitter`, `2 emitters`.
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-/// `0x80000001 Guard`, or the owner alone.
-pub(crate) fn owner(index: &Index, owner: Owner) -> String {
-    name_of(index, owner).map_or_else(|| owner.to_string(), |name| format!("{owner} {name}"))
-}
-
-fn name_of(index: &Index, owner: Owner) -> Option<&str> {
-    match owner {
-        Owner::Object(guid) => index.catalog().name_of(guid),
-        _ => None,
-    }
-}
-
-/// Puts an object's name after the first mention of its guid.
-pub(crate) fn naming(index: &Index, owner: Option<Owner>, sentence: String) -> String {
-    match owner.and_then(|owner| Some((owner.to_string(), name_of(index, owner)?))) {
-        Some((guid, name)) if !sentence.contains(&format!("{guid} \"")) => {
-            sentence.replacen(&guid, &format!("{guid} {name:?}"), 1)
-        }
-        _ => sentence,
-    }
-}
-
-pub(crate) fn sentence(index: &Index, event: &Event) -> String {
-    naming(index, event.kind.owner(), event.kind.to_string())
 }
 
 pub(crate) fn event_line(index: &Index, event: &Event) -> Line<'static> {

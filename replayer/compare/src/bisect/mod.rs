@@ -3,13 +3,14 @@
 mod screenshots;
 
 use acreplay_db::{Run, RunSource, Session};
+use acreplay_pictures::FrameRenderer;
 use acreplay_render::Backend;
 use acreplay_replayer::ContentOrigin::BuiltInSky;
 use acreplay_replayer::Replayer;
 use serde::Serialize;
 
 pub use self::screenshots::{ScreenshotError, Screenshots};
-use crate::diff::{Diff, Result, Shot, Side, Studio, model_change};
+use crate::diff::{Diff, Result, Shot, Side, model_change};
 
 /// What the run of a client on the good commit is called. A later one gets a number added.
 pub const CLIENT_BASELINE: &str = "client-baseline";
@@ -118,9 +119,9 @@ pub fn store_baseline(replayer: &Replayer, backend: Backend) -> Result<(Run, usi
     shots.sort_by_key(|shot| shot.frame);
     let mut pictures = session.add_pictures()?;
     if !shots.is_empty() {
-        let mut studio = Studio::new(replayer, backend)?;
+        let (mut renderer, mut replay) = (FrameRenderer::new(replayer, backend)?, replayer.start());
         for shot in &shots {
-            pictures.add(&shot.to_string(), &studio.take(*shot)?.to_png()?)?;
+            pictures.add(&shot.to_string(), &shot.take(&mut renderer, &mut replay)?.to_png()?)?;
         }
     }
     let run = Side::store(replayer, "baseline")?;

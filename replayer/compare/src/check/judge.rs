@@ -1,9 +1,11 @@
 //! Holds a measurement against a claim.
 
+use acreplay_replayer::Series;
+
 use super::amount::Amount;
 use super::expectation::{Claim, Statistic};
 use super::measure::{Measured, Measurement};
-use super::series::{Series, first_above, largest_burst, parting};
+use super::series::{first_above, largest_burst, parting, points};
 
 /// A claim that does not hold.
 #[derive(Clone, Debug)]
@@ -79,7 +81,7 @@ fn figure(
     let series = &measurement.series[0];
     let count = |scale: f64| {
         number(amount, series.total() as f64 * scale).map(|miss| {
-            let surplus = series.points().ok().and_then(|it| first_above(&it, amount.most / scale));
+            let surplus = points(series).ok().and_then(|it| first_above(&it, amount.most / scale));
             miss.at(surplus, "the first one too many")
         })
     };
@@ -93,10 +95,10 @@ fn figure(
     Ok(match statistic {
         Statistic::Count => count(1.0),
         Statistic::Rate(per, _) => count(per as f64 / measurement.frames()?.max(1) as f64),
-        Statistic::First => start(series.points()?.first().map(|(frame, _)| *frame)),
-        Statistic::BurstStart => start(largest_burst(&series.points()?).map(|(frame, _)| frame)),
+        Statistic::First => start(points(series)?.first().map(|(frame, _)| *frame)),
+        Statistic::BurstStart => start(largest_burst(&points(series)?).map(|(frame, _)| frame)),
         Statistic::BurstSize => {
-            let (frame, size) = largest_burst(&series.points()?).unzip();
+            let (frame, size) = largest_burst(&points(series)?).unzip();
             number(amount, size.unwrap_or(0) as f64).map(|miss| miss.at(frame, "the burst starts"))
         }
     })
@@ -107,7 +109,7 @@ fn due(amount: &Amount) -> Option<u64> {
 }
 
 fn timeline(expected: &[u64], series: &Series) -> Result<Option<Miss>, String> {
-    let found: Vec<u64> = series.points()?.into_iter().map(|(frame, _)| frame).collect();
+    let found: Vec<u64> = points(series)?.into_iter().map(|(frame, _)| frame).collect();
     if found == expected {
         return Ok(None);
     }
@@ -125,7 +127,7 @@ fn ratio(amount: &Amount, of: &Series, to: &Series) -> Option<Miss> {
     if holds(of.total() as f64 / to.total() as f64) {
         return None;
     }
-    let points = of.points().ok().zip(to.points().ok());
+    let points = points(of).ok().zip(points(to).ok());
     let frame = points.and_then(|(of, to)| parting(&of, &to, holds));
     let miss = Miss::new(format!("{} to {}", of.total(), to.total()), None);
     Some(miss.at(frame, "the counts part for good"))

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::series::Series;
+use acreplay_replayer::Series;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Measurement {

@@ -5,13 +5,12 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use acreplay_fixtures::typed::unknown;
-use acreplay_replayer::{self as replayer, Dispatch, Dispatches, Replayer};
+use acreplay_replayer::{self as replayer, CountSpan, Dispatch, Dispatches, Replayer, Series};
 use acreplay_sim::{Event, EventKind, FrameNumber, Owner, Simulation};
 
 use super::Result;
 use super::expectation::{Claim, Expectation};
 use super::measure::{Measured, Measurement};
-use super::series::{Beat, Series};
 use super::subject::{Counted, Subject};
 
 pub(super) fn measure(replayer: &Replayer, expectations: &[&Expectation]) -> Result<Vec<Measured>> {
@@ -129,16 +128,12 @@ impl<'a> Counter<'a> {
         }
         let fits = match self.subject.fields.is_empty() {
             true => Ok(true),
-            // Through text, so that an `f32` of 0.1 stays 0.1.
-            false => serde_json::to_string(&event.kind)
-                .and_then(|text| serde_json::from_str(&text))
-                .map_err(|error| error.to_string())
-                .and_then(|fields| self.subject.fits(&fields)),
+            false => self.subject.fits(&replayer::json_object(&event.kind)),
         };
         match fits {
             Ok(true) if self.is_owner(event.kind.owner()) => {
-                let beat = Beat { first: event.frame.0, stride: 1, frames: 1, count: 1 };
-                self.series.add(beat, &self.range);
+                let once = CountSpan { first: event.frame.0, stride: 1, frames: 1, count: 1 };
+                self.series.add(once.within(&self.range));
             }
             Ok(_) => {}
             Err(problem) => self.problem = Some(problem),
@@ -146,12 +141,12 @@ impl<'a> Counter<'a> {
     }
 
     fn dispatch(&mut self, dispatch: &Dispatch) {
-        let &Dispatch { function: called, script, owner, first, stride, calls, .. } = dispatch;
+        let &Dispatch { function: called, script, owner, .. } = dispatch;
         if matches!(self.subject.counted, Counted::Hook { function, .. } if function == Some(called))
             && self.subject.script().is_none_or(|wanted| script == Some(wanted))
             && self.is_owner(owner)
         {
-            self.series.add(Beat { first: first.0, stride, frames: calls, count: 1 }, &self.range);
+            self.series.add(CountSpan::from(dispatch).within(&self.range));
         }
     }
 

@@ -7,14 +7,14 @@ use std::ops::Range;
 use acreplay_db::{Run, RunSource, Session};
 use acreplay_fixtures::typed::unknown;
 use acreplay_protocol::Message;
-use acreplay_replayer::{Landmarks, MomentRange, Replayer, Traffic};
+use acreplay_replayer::{Counts, Landmarks, MomentRange, Replayer, Series, Traffic};
 use acreplay_sim::{FrameNumber, Owner};
 
 use super::Result;
 use super::expectation::{Expectation, Scope};
 use super::measure::{Measured, Measurement};
 use super::modelled::located;
-use super::series::{Beat, Series, UNTIMED};
+use super::series::UNTIMED;
 use super::subject::Subject;
 
 const OWNERS_SHOWN: usize = 5;
@@ -42,9 +42,9 @@ pub(super) fn measure(session: &Session, run: &Run, expectation: &Expectation) -
         Ok(part) => part,
         Err(why) => return Ok(Err(why)),
     };
-    let mut all = Vec::new();
+    let (counts, mut all) = (Counts::of_stored(session, run, Counts::ALL_FRAMES)?, Vec::new());
     for subject in expectation.claim.subjects() {
-        all.push(series(session, run, subject, part.as_ref())?);
+        all.push(series(session, &counts, subject, part.as_ref())?);
     }
     let all: Result<_, _> = all.into_iter().collect();
     Ok(all.map(|series| Measurement { range: part.or(whole), series, ..Measurement::default() }))
@@ -83,12 +83,10 @@ fn part(
 
 /// Why the run cannot tell the calls of the subject's owner, if it cannot. It can if it names that
 /// owner, or others in the same way. A debugger's addresses look like guids, and are none.
-fn unknown_owner(session: &Session, run: &Run, subject: &Subject) -> Result<Option<String>> {
+fn unknown_owner(session: &Session, counts: &Counts, subject: &Subject) -> Result<Option<String>> {
     let Some(wanted) = &subject.owner else { return Ok(None) };
-    let mut names = BTreeSet::new();
-    for span in session.hook_spans(run.id) {
-        names.extend(span?.owner);
-    }
+    let callers = counts.hooks().flat_map(|hook| counts.callers(hook));
+    let names: BTreeSet<&str> = callers.filter_map(|((_, owner), _)| owner.as_deref()).collect();
     if names.iter().any(|name| name.eq_ignore_ascii_case(wanted)) {
         return Ok(None);
     }
@@ -98,7 +96,7 @@ fn unknown_owner(session: &Session, run: &Run, subject: &Subject) -> Result<Opti
         Some(wanted) => ids.iter().any(|id| discriminant(id) == discriminant(&wanted)),
         None => false,
     };
-    let some: Vec<&str> = names.iter().take(OWNERS_SHOWN).map(String::as_str).collect();
+    let some: Vec<&str> = names.iter().take(OWNERS_SHOWN).copied().collect();
     Ok((!names_others).then(|| match some.is_empty() {
         true => "the run names no owners".to_owned(),
         false => format!("the run names no owner `{wanted}`; it has {}", some.join(", ")),
@@ -122,36 +120,29 @@ fn creates_any(session: &Session, owners: &BTreeSet<Owner>) -> Result<bool> {
 
 fn series(
     session: &Session,
-    run: &Run,
+    counts: &Counts,
     subject: &Subject,
     part: Option<&Range<u64>>,
 ) -> Result<Result<Series, String>> {
-    let name = subject.counted.name();
-    let hooks: Vec<&str> = run.hooks.iter().map(|(hook, _)| hook.as_str()).collect();
-    if !hooks.iter().any(|hook| hook.eq_ignore_ascii_case(name)) {
+    let is_wanted = |hook: &&str| hook.eq_ignore_ascii_case(subject.counted.name());
+    let hooks: Vec<&str> = counts.hooks().collect();
+    if !hooks.iter().any(is_wanted) {
         let has = if hooks.is_empty() { "no hooks".to_owned() } else { hooks.join(", ") };
         return Ok(Err(format!("the run did not measure it; it has {has}")));
     }
-    let (mut series, script) = (Series::default(), subject.script().map(|script| script.0));
-    for span in session.hook_spans(run.id) {
-        let span = span?;
-        if !span.hook.eq_ignore_ascii_case(name) || span.total() == 0 {
-            continue;
-        }
-        let same_script = script.map(|wanted| span.script.map(|script| script == wanted));
-        let owner = span.owner.as_ref();
+    let mut series = Series::default();
+    let callers = counts.hooks().filter(is_wanted).flat_map(|hook| counts.callers(hook));
+    for ((script, owner), calls) in callers.filter(|(_, calls)| calls.total() > 0) {
+        let same_script = subject.script().map(|wanted| script.map(|script| script == wanted));
+        let owner = owner.as_ref();
         let same_owner = subject.owner.as_ref().map(|it| Some(owner?.eq_ignore_ascii_case(it)));
-        match (same_script, same_owner, span.first_frame) {
-            (Some(None), ..) => return Ok(Err("the run has calls without a script".to_owned())),
-            (_, Some(None), _) => return Ok(Err("the run has calls without an owner".to_owned())),
-            (Some(Some(false)), ..) | (_, Some(Some(false)), _) => {}
-            (.., None) if part.is_some() => return Ok(Err(UNTIMED.to_owned())),
-            (.., None) => series.add_untimed(span.total()),
-            (.., Some(first)) => series.add(
-                Beat { first, stride: span.stride, frames: span.frames, count: span.count },
-                part.unwrap_or(&(0..u64::MAX)),
-            ),
+        match (same_script, same_owner) {
+            (Some(None), _) => return Ok(Err("the run has calls without a script".to_owned())),
+            (_, Some(None)) => return Ok(Err("the run has calls without an owner".to_owned())),
+            (Some(Some(false)), _) | (_, Some(Some(false))) => {}
+            _ if part.is_some() && calls.spans().is_none() => return Ok(Err(UNTIMED.to_owned())),
+            _ => series.add_part(calls, part.unwrap_or(&Counts::ALL_FRAMES)),
         }
     }
-    Ok(unknown_owner(session, run, subject)?.map_or(Ok(series), Err))
+    Ok(unknown_owner(session, counts, subject)?.map_or(Ok(series), Err))
 }

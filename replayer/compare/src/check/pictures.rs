@@ -4,7 +4,8 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use acreplay_fixtures::typed::unknown;
-use acreplay_render::{Backend, Options, Renderer, Size};
+use acreplay_pictures::FrameRenderer;
+use acreplay_render::{Backend, Options, Size};
 use acreplay_replayer::{Moment, MomentRange, Replayer};
 use acreplay_sim::FrameNumber;
 
@@ -82,10 +83,10 @@ impl Pictures {
             Err(why) => return Ok(Some(Miss::unknown(&why))),
         };
         let _turn = ADAPTER.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut renderer = Renderer::new(replayer.content().clone(), Backend::Auto)?;
+        let mut renderer = FrameRenderer::new(replayer, Backend::Auto)?;
         let (mut replay, mut misses) = (replayer.start(), Vec::new());
         for (frame, file) in &shots {
-            let picture = renderer.draw(&replay.run_to(*frame)?.scene(), &self.options)?;
+            let picture = renderer.draw(replay.run_to(*frame)?, &self.options)?;
             let image = Image::drawn(&picture, &self.options, *frame, replayer.settings());
             let path = folder.join(file);
             let Some(found) = self.difference(&path, &image) else { continue };

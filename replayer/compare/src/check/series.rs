@@ -1,78 +1,24 @@
-//! When something happened, within a range of frames.
+//! What expectations ask about the frames of a series.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 
+use acreplay_replayer::Series;
 use acreplay_sim::FrameNumber;
 
 /// Above this many frames with an occurrence, a series gives only its total.
 const MOST_POINTS: u64 = 5_000_000;
 const BURST_FRAMES: u64 = FrameNumber::PER_SECOND / 2;
 
-/// `count` occurrences on each of `frames` frames, `stride` apart.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Beat {
-    pub(super) first: u64,
-    pub(super) stride: u64,
-    pub(super) frames: u64,
-    pub(super) count: u64,
-}
-
 /// A frame, and how often it happened there.
 pub(super) type Point = (u64, u64);
 
-#[derive(Clone, Debug, Default)]
-pub(super) struct Series {
-    beats: Vec<Beat>,
-    total: u64,
-    points: u64,
-    has_untimed: bool,
-}
-
-impl Series {
-    /// Adds the part of `beat` that lies in `range`.
-    pub(super) fn add(&mut self, beat: Beat, range: &Range<u64>) {
-        let stride = beat.stride.max(1);
-        let before =
-            |frame: u64| frame.saturating_sub(beat.first).div_ceil(stride).min(beat.frames);
-        let frames = before(range.end).saturating_sub(before(range.start));
-        if frames == 0 || beat.count == 0 {
-            return;
-        }
-        self.total = self.total.saturating_add(frames.saturating_mul(beat.count));
-        self.points = self.points.saturating_add(frames);
-        if self.points <= MOST_POINTS {
-            let first = beat.first + before(range.start) * stride;
-            self.beats.push(Beat { first, stride, frames, ..beat });
-        }
+/// In order of frame, or why they are unknown.
+pub(super) fn points(series: &Series) -> Result<Vec<Point>, String> {
+    let frames = series.spans().ok_or(UNTIMED)?.iter().map(|span| span.frames);
+    if frames.fold(0, u64::saturating_add) > MOST_POINTS {
+        return Err(format!("it happens on more than {MOST_POINTS} frames; give a `range`"));
     }
-
-    pub(super) fn add_untimed(&mut self, count: u64) {
-        self.total = self.total.saturating_add(count);
-        self.has_untimed |= count > 0;
-    }
-
-    pub(super) fn total(&self) -> u64 {
-        self.total
-    }
-
-    /// In order of frame, or why they are unknown.
-    pub(super) fn points(&self) -> Result<Vec<Point>, String> {
-        if self.has_untimed {
-            return Err(UNTIMED.to_owned());
-        }
-        if self.points > MOST_POINTS {
-            return Err(format!("it happens on more than {MOST_POINTS} frames; give a `range`"));
-        }
-        let mut points = BTreeMap::new();
-        for beat in &self.beats {
-            for number in 0..beat.frames {
-                let count: &mut u64 = points.entry(beat.first + number * beat.stride).or_default();
-                *count = count.saturating_add(beat.count);
-            }
-        }
-        Ok(points.into_iter().collect())
-    }
+    Ok(series.by_period(0, 1).into_iter().flatten().collect())
 }
 
 pub(super) const UNTIMED: &str = "the run has totals without frames";

@@ -9,7 +9,6 @@ use acreplay_replayer::{Choices, Replayer, RunOptions};
 use proptest::prelude::*;
 
 use super::amount::{Amount, Unit};
-use super::series::{Beat, Series};
 use super::*;
 
 /// 600 frames. The guard's `buff` makes one emitter, at frames 120, 240 and 360.
@@ -345,18 +344,6 @@ fn shards_have_every_fixture_once_and_a_lone_expectation_file_fails() {
 
 proptest! {
     #![proptest_config(acreplay_testkit::seeded(200))]
-
-    #[test]
-    fn a_series_counts_what_lies_in_its_range(
-        first in 0..50u64, stride in 1..9u64, frames in 0..20u64, start in 0..99u64, length in 0..99u64,
-    ) {
-        let (mut series, range) = (Series::default(), start..start + length);
-        series.add(Beat { first, stride, frames, count: 2 }, &range);
-        let inside = (0..frames).map(|n| first + n * stride).filter(|it| range.contains(it));
-        let points: Vec<_> = inside.map(|frame| (frame, 2)).collect();
-        prop_assert_eq!(series.total(), 2 * points.len() as u64);
-        prop_assert_eq!(series.points().unwrap(), points);
-    }
 
     #[test]
     fn what_is_blessed_holds(found in 0.0..1e6f64, text in "[0-9]{1,3}(\\.[0-9]{1,4})?( within [0-9]%?)?") {

@@ -4,14 +4,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::error::Error;
 use std::fmt;
 
-use acreplay_render::{Backend, Renderer};
+use acreplay_pictures::FrameRenderer;
+use acreplay_render::Backend;
 use acreplay_replayer::{Choices, ContentChoice, ContentOrigin};
 use acreplay_sim::FrameNumber;
 use serde::Serialize;
 
 use super::clip::Clip;
 use super::row::Row;
-use super::stage::Stage;
+use super::row_replay::RowReplay;
 use super::words::Kind;
 use super::{Gap, Manifest, Result, files, gaps};
 use crate::image::{Area, Image, RegionChange, Regions, Tolerance, compare_in, heat_map};
@@ -76,18 +77,18 @@ pub(crate) struct RegionGap {
 }
 
 /// Compares the valid rows of a manifest, one at a time.
-pub struct Studio<'a> {
+pub struct RowComparer<'a> {
     manifest: &'a Manifest,
     options: &'a CompareOptions,
     /// With the content that it draws, unless that is a session's own.
-    renderer: Option<(Option<ContentOrigin>, Renderer)>,
+    renderer: Option<(Option<ContentOrigin>, FrameRenderer)>,
     rows: Vec<PairedRow>,
 }
 
 /// Ours and the heat map, for the picture that differs most.
 type Pair = (Image, Image);
 
-impl<'a> Studio<'a> {
+impl<'a> RowComparer<'a> {
     pub fn new(manifest: &'a Manifest, options: &'a CompareOptions) -> Result<Self> {
         if let ContentChoice::Dats(folder) = &options.choices.content {
             acreplay_content::Dats::open(folder)?;
@@ -142,8 +143,8 @@ impl<'a> Studio<'a> {
         };
         let mask = row.mask.as_ref().map(|mask| Image::read(&images.join(mask))).transpose()?;
         let mask = mask.map(Area::Mask);
-        let stage = Stage::of(row, images, &self.options.choices)?;
-        let origin = stage.replayer.content_origin();
+        let shown = RowReplay::of(row, images, &self.options.choices)?;
+        let origin = shown.replayer.content_origin();
         let caveat = origin.caveat().or((origin == ContentOrigin::BuiltIn).then_some(BUILT_IN));
         paired.notes.extend(caveat.map(str::to_owned));
         let shared = Some(origin).filter(|origin| *origin != ContentOrigin::Packed);
@@ -151,25 +152,25 @@ impl<'a> Studio<'a> {
             match self.renderer.take().filter(|(it, _)| shared.is_some() && *it == shared) {
                 Some(kept) => self.renderer.insert(kept),
                 None => {
-                    let content = stage.replayer.content().clone();
-                    self.renderer.insert((shared, Renderer::new(content, self.options.backend)?))
+                    let renderer = FrameRenderer::new(&shown.replayer, self.options.backend)?;
+                    self.renderer.insert((shared, renderer))
                 }
             };
 
-        let mut replay = stage.replayer.start();
+        let mut replay = shown.replayer.start();
         let (mut worst, mut pair) = (BTreeMap::<String, RegionGap>::new(), None);
         for theirs in captured {
             let (seconds, theirs) = theirs?;
             let frame = FrameNumber(
-                stage.frame.0 + (seconds * FrameNumber::PER_SECOND as f64).round() as u64,
+                shown.frame.0 + (seconds * FrameNumber::PER_SECOND as f64).round() as u64,
             );
-            if frame.0 >= stage.replayer.frames() {
+            if frame.0 >= shown.replayer.frames() {
                 return Err(
                     format!("the replay ends before the clip's picture at {seconds:.1} s").into()
                 );
             }
-            let picture = renderer.draw(&replay.run_to(frame)?.scene(), &stage.options)?;
-            let ours = Image::drawn(&picture, &stage.options, frame, stage.replayer.settings());
+            let picture = renderer.draw(replay.run_to(frame)?, &shown.options)?;
+            let ours = Image::drawn(&picture, &shown.options, frame, shown.replayer.settings());
             // The manifest says how it was taken, whatever texts the file carries.
             let theirs = bare(&theirs);
             let mut regions = Regions::of_pair(&theirs, &ours);

@@ -68,18 +68,12 @@ fn readings(text: &str) -> Vec<Day> {
 
 /// A spreadsheet's own count of days, as it saves a cell that has lost its format.
 fn from_serial(serial: u32) -> Option<Day> {
-    const FIRST_OF_1990: u32 = 32_874;
-    let months = (1990..2100).flat_map(|year| (1..=12).map(move |month| (year, month)));
-    let days = months.flat_map(|(year, month)| (1..=31).map(move |day| (year, month, day)));
-    days.filter(exists).nth(serial.checked_sub(FIRST_OF_1990)? as usize)
+    let day = jiff::civil::date(1899, 12, 30).checked_add(jiff::Span::new().try_days(serial).ok()?);
+    day.ok().map(|day| (day.year() as u32, day.month() as u32, day.day() as u32))
 }
 
 fn exists(&(year, month, day): &Day) -> bool {
-    let days = match month {
-        2 => 28 + u32::from(year % 4 == 0),
-        4 | 6 | 9 | 11 => 30,
-        1..=12 => 31,
-        _ => 0,
-    };
-    (1990..2100).contains(&year) && (1..=days).contains(&day)
+    let is_real = |month, day| jiff::civil::Date::new(year as i16, month, day).is_ok();
+    let parts = month.try_into().ok().zip(day.try_into().ok());
+    (1990..2100).contains(&year) && parts.is_some_and(|(month, day)| is_real(month, day))
 }

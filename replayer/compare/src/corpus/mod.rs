@@ -9,8 +9,8 @@ mod date;
 mod files;
 mod gaps;
 mod row;
+mod row_replay;
 mod sheet;
-mod stage;
 #[cfg(test)]
 mod tests;
 mod validation;
@@ -19,11 +19,14 @@ mod words;
 use std::io;
 use std::path::PathBuf;
 
-pub use comparison::{CompareOptions, Comparisons, Studio};
+pub use comparison::{CompareOptions, Comparisons, RowComparer};
 pub(crate) use coverage::Coverage;
 pub use validation::RowStatus;
 pub use validation::{Manifest, Problem};
 pub use words::Gap;
+
+#[deprecated = "renamed to `RowComparer`"]
+pub type Studio<'a> = RowComparer<'a>;
 
 /// Why a manifest cannot be used at all.
 #[derive(Debug, thiserror::Error)]

@@ -30,8 +30,9 @@ pub struct Manifest {
     pub(super) images: PathBuf,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, derive_more::Display)]
 #[non_exhaustive]
+#[display("{line}:{} {message}", column.map(|it| format!(" {it}:")).unwrap_or_default())]
 pub struct Problem {
     pub(crate) line: u64,
     pub(crate) column: Option<&'static str>,
@@ -51,13 +52,6 @@ pub struct RowStatus {
 impl Problem {
     pub(super) fn new(line: u64, column: Option<&'static str>, message: String) -> Self {
         Self { line, column, message }
-    }
-}
-
-impl fmt::Display for Problem {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let column = self.column.map(|column| format!(" {column}:")).unwrap_or_default();
-        write!(f, "{}:{column} {}", self.line, self.message)
     }
 }
 

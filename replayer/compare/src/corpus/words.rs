@@ -1,43 +1,32 @@
 //! The columns that hold one of a few words.
 
-use std::fmt;
-
 use acreplay_fixtures::typed::unknown;
 use serde::Serialize;
+use strum::VariantArray;
 
 use super::sheet::letters;
 
+/// Declares enums whose variants are spelled in lower case.
 macro_rules! words {
-    ($($(#[$doc:meta])* $visibility:vis $enum:ident { $($variant:ident = $word:literal),+ })+) => {$(
+    ($($(#[$doc:meta])* $visibility:vis $enum:ident { $($variant:ident),+ })+) => {$(
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+        #[derive(strum::Display, strum::IntoStaticStr, VariantArray)]
+        #[serde(rename_all = "lowercase")]
+        #[strum(serialize_all = "lowercase")]
         #[non_exhaustive]
-        $visibility enum $enum {
-            $(#[serde(rename = $word)] $variant,)+
-        }
+        $visibility enum $enum { $($variant),+ }
 
-        impl Word for $enum {
-            const ALL: &[Self] = &[$(Self::$variant),+];
-
-            fn word(self) -> &'static str {
-                match self {
-                    $(Self::$variant => $word,)+
-                }
-            }
-        }
-
-        impl fmt::Display for $enum {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.pad(self.word())
-            }
-        }
+        impl Word for $enum {}
     )+};
 }
 
-pub(super) trait Word: Copy + 'static {
-    const ALL: &[Self];
+pub(super) trait Word: Copy + VariantArray + Into<&'static str> {
+    const ALL: &[Self] = Self::VARIANTS;
 
-    fn word(self) -> &'static str;
+    fn word(self) -> &'static str {
+        self.into()
+    }
 
     fn parse(text: &str) -> Result<Self, String> {
         Self::ALL.iter().copied().find(|it| it.word() == letters(text)).ok_or_else(|| {
@@ -48,16 +37,13 @@ pub(super) trait Word: Copy + 'static {
 
 words! {
     /// A kind of difference from the original client.
-    pub Gap {
-        Framing = "framing", Material = "material", Lighting = "lighting", Shadow = "shadow",
-        Liquid = "liquid", Effect = "effect"
-    }
-    pub(super) Weather { Sunny = "sunny", Clear = "clear", Cloudy = "cloudy", Rainy = "rainy" }
-    pub(super) Shot { Wide = "wide", Ground = "ground" }
-    pub(super) Kind { Still = "still", Clip = "clip" }
-    pub(super) Source { Original = "original", Other = "other" }
-    pub(super) Status { Unverified = "unverified", Verified = "verified" }
-    pub(super) Daytime { Dawn = "dawn", Day = "day", Dusk = "dusk", Night = "night" }
+    pub Gap { Framing, Material, Lighting, Shadow, Liquid, Effect }
+    pub(super) Weather { Sunny, Clear, Cloudy, Rainy }
+    pub(super) Shot { Wide, Ground }
+    pub(super) Kind { Still, Clip }
+    pub(super) Source { Original, Other }
+    pub(super) Status { Unverified, Verified }
+    pub(super) Daytime { Dawn, Day, Dusk, Night }
 }
 
 impl Daytime {

@@ -15,7 +15,7 @@ pub(super) fn trace(side: &Side, account: &mut Account) -> Result<()> {
     let Some(event) = &account.event else { return Ok(()) };
     let mut links = Vec::new();
     read_through(side, event.frame, |reader| {
-        links.extend(reader.events.iter().filter_map(|it| Some((it.id, it.cause?))));
+        links.extend(reader.frame().events().iter().filter_map(|it| Some((it.id, it.cause?))));
     })?;
     let cause_of = |id: &u64| {
         let place = links.binary_search_by_key(id, |(id, _)| *id).ok()?;
@@ -26,7 +26,8 @@ pub(super) fn trace(side: &Side, account: &mut Account) -> Result<()> {
         account.causes_left_out = chain.drain(NEAREST..chain.len() - FARTHEST).count();
     }
     read_through(side, event.frame, |reader| {
-        let wanted = reader.events.iter().enumerate().filter(|(_, it)| chain.contains(&it.id));
+        let events = reader.frame().events();
+        let wanted = events.iter().enumerate().filter(|(_, it)| chain.contains(&it.id));
         account.causes.extend(wanted.map(|(place, _)| reader.happening(place)));
     })?;
     account.causes.reverse();

@@ -1,4 +1,4 @@
-//! Where two runs of a session part, and what comes of it.
+//! Finds where two runs of a session first differ, and compares their counts and pictures.
 //!
 //! Each [`Side`] is a stored run or a replay. [`Differences`] walks the two a frame at a time, and
 //! [`Diff`] is the whole comparison: the first difference, the counts and the pictures.
@@ -9,9 +9,9 @@ mod difference;
 mod html;
 mod pictures;
 mod setup;
+mod shot;
 mod side;
 mod state;
-mod studio;
 mod text;
 mod walk;
 
@@ -19,6 +19,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use acreplay_render::Backend;
+use acreplay_replayer::CountPair;
 use acreplay_sim::FrameNumber;
 use serde::Serialize;
 
@@ -27,8 +28,8 @@ pub use self::difference::Difference;
 pub(crate) use self::difference::{Account, Evidence, Happening};
 pub use self::pictures::PictureChange;
 pub(crate) use self::setup::model_change;
+pub use self::shot::{Shot, Studio};
 pub use self::side::{Label, Side};
-pub use self::studio::{Shot, Studio};
 pub use self::walk::Differences;
 pub(crate) use self::walk::first_difference;
 use crate::image::{Area, AreaError, ImageError, Tolerance};
@@ -105,10 +106,10 @@ impl Diff {
     pub fn of(a: &Side, b: &Side, options: &Options) -> Result<Self> {
         let _span = tracing::info_span!("diff").entered();
         let frames = a.common_window(b);
-        let tallies = [counts::Tally::of(a, &frames)?, counts::Tally::of(b, &frames)?];
+        let ((counts_a, used_a), (counts_b, used_b)) = (a.usage(&frames)?, b.usage(&frames)?);
         let is_modelled = a.is_modelled() && b.is_modelled();
-        let count_tolerance =
-            options.count_tolerance.unwrap_or(if is_modelled { 0.0 } else { 0.1 });
+        let usual = if is_modelled { 0.0 } else { CountPair::USUAL_TOLERANCE };
+        let count_tolerance = options.count_tolerance.unwrap_or(usual);
         let mut diff = Self {
             identical: true,
             first_frame: None,
@@ -117,8 +118,14 @@ impl Diff {
             region: None,
             a: a.label(),
             b: b.label(),
-            setup: setup::differences([a, b], &tallies),
-            counts: counts::changes(a, &tallies, &options.hooks, count_tolerance)?,
+            setup: setup::differences([a, b], [&used_a, &used_b]),
+            counts: counts::changes(
+                a,
+                [&counts_a, &counts_b],
+                &frames,
+                &options.hooks,
+                count_tolerance,
+            )?,
             difference: first_difference(a, b)?,
             count_tolerance,
             picture_tolerance: options.tolerance,

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 
 use acreplay_db::StoredPicture;
+use acreplay_pictures::FrameRenderer;
 use acreplay_render::{self as render, Backend, Size};
-use acreplay_replayer::ContentOrigin;
+use acreplay_replayer::{ContentOrigin, Replay};
 use acreplay_sim::FrameNumber;
 use serde::Serialize;
 
-use super::{Diff, Error, Options, Result, Shot, Side, Studio};
+use super::{Diff, Error, Options, Result, Shot, Side};
 use crate::image::{Comparison, Image, RegionChange, Regions, compare_in, heat_map};
 
 /// How many of each a page shows.
@@ -54,13 +55,14 @@ struct Album<'a> {
     side: &'a Side,
     kept: BTreeMap<String, StoredPicture>,
     backend: Backend,
-    studio: Option<Studio<'a>>,
+    /// Opened for the first picture that is drawn. Names come in the order of their frames.
+    drawing: Option<(FrameRenderer, Replay)>,
 }
 
 impl<'a> Album<'a> {
     fn of(side: &'a Side, backend: Backend) -> Result<Self> {
         let kept = side.pictures()?.into_iter().map(|it| (it.name.clone(), it)).collect();
-        Ok(Self { side, kept, backend, studio: None })
+        Ok(Self { side, kept, backend, drawing: None })
     }
 
     fn get(&mut self, name: &str) -> Result<Option<Image>> {
@@ -74,11 +76,11 @@ impl<'a> Album<'a> {
             let other = self.kept.iter().find(|(name, _)| is_of_frame(name));
             return other.map(|(_, kept)| self.read(kept)).transpose();
         };
-        let studio = match &mut self.studio {
-            Some(studio) => studio,
-            none => none.insert(Studio::new(replayer, self.backend)?),
+        let (renderer, replay) = match &mut self.drawing {
+            Some(drawing) => drawing,
+            none => none.insert((FrameRenderer::new(replayer, self.backend)?, replayer.start())),
         };
-        studio.take(shot).map(Some)
+        shot.take(renderer, replay).map(Some)
     }
 
     fn read(&self, kept: &StoredPicture) -> Result<Image> {
@@ -93,7 +95,7 @@ impl<'a> Album<'a> {
     fn drew_from_given_dats(&self) -> bool {
         let origin = self.side.replayer.as_ref().map(|replayer| replayer.content_origin());
         let is_dats = matches!(origin, Some(ContentOrigin::Dats | ContentOrigin::DatsWithoutCells));
-        is_dats && self.side.run.is_some() && self.studio.is_some()
+        is_dats && self.side.run.is_some() && self.drawing.is_some()
     }
 }
 

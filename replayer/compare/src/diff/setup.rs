@@ -6,8 +6,8 @@ use std::ops::Range;
 use acreplay_content::{Kind, RecordKey};
 use acreplay_sim::FrameNumber;
 
-use super::counts::Tally;
 use super::difference::changed;
+use super::side::Records;
 use super::{Label, Side};
 
 const RECORDS_NAMED: usize = 8;
@@ -18,13 +18,13 @@ pub(crate) fn model_change(a: &Label, b: &Label) -> Option<String> {
     Some(format!("model version was {a} and is {b}, so a difference may be acreplay's own"))
 }
 
-pub(super) fn differences(sides: [&Side; 2], tallies: &[Tally; 2]) -> Vec<String> {
+pub(super) fn differences(sides: [&Side; 2], used: [&Records; 2]) -> Vec<String> {
     let mut phrases = Vec::from_iter(model_change(&sides[0].label(), &sides[1].label()));
     phrases.extend(changed(&sides[0].settings(), &sides[1].settings()));
-    let keys: BTreeSet<_> = tallies.iter().flat_map(|tally| tally.records.keys()).collect();
+    let keys: BTreeSet<_> = used.iter().flat_map(|records| records.keys()).collect();
     let records: Vec<String> = (keys.into_iter())
         .filter_map(|key| {
-            let [a, b] = [0, 1].map(|it| hash(sides[it], &tallies[it], *key));
+            let [a, b] = [0, 1].map(|it| hash(sides[it], used[it], *key));
             let how = match (a?, b?) {
                 (a, b) if a == b => return None,
                 (None, _) => "is only in B's content",
@@ -42,9 +42,9 @@ pub(super) fn differences(sides: [&Side; 2], tallies: &[Tally; 2]) -> Vec<String
 }
 
 /// `None` if it cannot be known, and `Some(None)` if the side's content lacks the record.
-fn hash(side: &Side, tally: &Tally, key: RecordKey) -> Option<Option<u64>> {
+fn hash(side: &Side, used: &Records, key: RecordKey) -> Option<Option<u64>> {
     let replayed = || side.replayer.as_ref().map(|replayer| replayer.content().hash(key));
-    tally.records.get(&key).copied().or_else(replayed)
+    used.get(&key).copied().or_else(replayed)
 }
 
 pub(super) fn notes(sides: [&Side; 2], frames: &Range<FrameNumber>) -> Vec<String> {

@@ -1,11 +1,13 @@
 //! One of the two things compared.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Range;
 
+use acreplay_content::RecordKey;
 use acreplay_db::{Run, RunSource, Session, StoredPicture};
 use acreplay_replayer::{Choices, ContentChoice, ContentOrigin, Replayer, Result};
-use acreplay_replayer::{RunOptions, StoredRun};
+use acreplay_replayer::{Counts, RunOptions, StoredRun, json_object, record_key};
 use acreplay_sim::{FrameNumber, MODEL_VERSION, Settings};
 use serde::Serialize;
 use serde_json::{Map, Value};
@@ -20,6 +22,9 @@ pub struct Side {
     pub(super) replayer: Option<Replayer>,
     pub(super) window: Range<FrameNumber>,
 }
+
+/// The records that a side asked for, each with its hash if the content had it.
+pub(super) type Records = BTreeMap<RecordKey, Option<u64>>;
 
 /// What a side is, for reports.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -167,10 +172,32 @@ impl Side {
     }
 
     pub(super) fn settings(&self) -> Map<String, Value> {
-        // Through text, so that an `f32` of 0.1 stays 0.1.
-        let text = self.replayer.as_ref().and_then(|it| serde_json::to_string(it.settings()).ok());
-        let replayed = text.and_then(|text| serde_json::from_str(&text).ok());
+        let replayed = self.replayer.as_ref().map(|it| json_object(it.settings()));
         self.run.as_ref().map(|run| run.settings.clone()).or(replayed).unwrap_or_default()
+    }
+
+    /// Its hook calls on `frames`, and the records that it asked for.
+    pub(super) fn usage(&self, frames: &Range<FrameNumber>) -> Result<(Counts, Records)> {
+        let _span = tracing::info_span!("count hooks").entered();
+        let counted = frames.start.0..frames.end.0;
+        match (&self.run, &self.replayer) {
+            (Some(run), _) => {
+                let counted = if self.is_modelled() { counted } else { Counts::ALL_FRAMES };
+                let used = self.session.records_used(run.id);
+                let records = used.map(|used| Ok(used.map(|it| (record_key(&it), it.hash))?));
+                Ok((
+                    Counts::of_stored(&self.session, run, counted)?,
+                    records.collect::<Result<_>>()?,
+                ))
+            }
+            (None, Some(replayer)) => {
+                let mut replay = replayer.start();
+                let counts = Counts::of_replay(&mut replay, counted)?;
+                let asked = replay.simulation().records();
+                Ok((counts, asked.map(|(key, _)| (key, replayer.content().hash(key))).collect()))
+            }
+            (None, None) => unreachable!("a side is a stored run or a replay"),
+        }
     }
 
     /// The frames that both sides show.

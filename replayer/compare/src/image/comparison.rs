@@ -1,7 +1,5 @@
 //! Counting the pixels that have moved.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
 
 use super::{Image, NotComparable, Regions, conditions, steps};
@@ -23,7 +21,8 @@ impl Default for Tolerance {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, derive_more::Display)]
+#[display("{region}: {:.2}% ({beyond} of {pixels} pixels, by up to {largest_step})", share * 100.0)]
 pub(crate) struct RegionChange {
     pub(crate) region: String,
     pub(crate) pixels: u64,
@@ -33,14 +32,6 @@ pub(crate) struct RegionChange {
     pub(crate) share: f64,
     pub(crate) largest_step: u8,
     pub(crate) passes: bool,
-}
-
-impl fmt::Display for RegionChange {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { region, pixels, beyond, largest_step, .. } = self;
-        let percent = self.share * 100.0;
-        write!(f, "{region}: {percent:.2}% ({beyond} of {pixels} pixels, by up to {largest_step})")
-    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

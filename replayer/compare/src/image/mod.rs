@@ -10,7 +10,6 @@ mod heat;
 mod regions;
 
 use std::collections::BTreeMap;
-use std::fmt;
 
 use acreplay_render::{Options, Picture, Size};
 use acreplay_sim::{FrameNumber, Settings};
@@ -24,7 +23,8 @@ pub(crate) use regions::Regions;
 pub use regions::{Area, AreaError};
 
 /// A picture, with the texts and regions that its PNG carries. Only a mask's transparency counts.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, derive_more::Debug)]
+#[debug("Image({size})")]
 pub struct Image {
     size: Size,
     pixels: Vec<[u8; 3]>,
@@ -94,12 +94,6 @@ impl Image {
     /// What the renderer showed in each pixel, if the picture says.
     pub(crate) fn regions(&self) -> Option<&Regions> {
         self.regions.as_ref()
-    }
-}
-
-impl fmt::Debug for Image {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Image({})", self.size)
     }
 }
 

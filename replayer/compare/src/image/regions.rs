@@ -1,7 +1,5 @@
 //! The parts of a picture that are judged each on its own.
 
-use std::fmt;
-
 use acreplay_render::{IdBuffer, Region, Size};
 
 use super::{Image, positions};
@@ -19,7 +17,8 @@ const IGNORED: u8 = u8::MAX;
 const MOST_AREAS: usize = 200;
 
 /// Gives each pixel of a picture one named region, or none.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, derive_more::Debug)]
+#[debug("Regions({size}, {names:?})")]
 pub(crate) struct Regions {
     pub(super) size: Size,
     pub(super) names: Vec<String>,
@@ -171,11 +170,5 @@ impl Regions {
 
     pub(super) fn is_ignored(&self, pixel: usize) -> bool {
         self.numbers.get(pixel) == Some(&IGNORED)
-    }
-}
-
-impl fmt::Debug for Regions {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Regions({}, {:?})", self.size, self.names)
     }
 }

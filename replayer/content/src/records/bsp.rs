@@ -1,7 +1,5 @@
 //! BSP trees. They are held flat and walked without recursion, so no depth can exhaust the stack.
 
-use std::fmt;
-
 use serde::{Serialize, Serializer};
 
 use crate::codec::{Codec, Count, MAX_ITEMS, Step, fields, layout};
@@ -38,7 +36,8 @@ pub struct BspPortal {
 layout!(BspPortal: polygon, portal_index);
 
 /// Four letters, which the file stores last to first.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, derive_more::Debug)]
+#[debug("{}", _0.escape_ascii())]
 pub struct BspTag(pub [u8; 4]);
 
 impl BspTag {
@@ -58,12 +57,6 @@ impl BspTag {
 impl Default for BspTag {
     fn default() -> Self {
         Self::LEAF
-    }
-}
-
-impl fmt::Debug for BspTag {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", self.0.escape_ascii())
     }
 }
 

@@ -13,8 +13,9 @@ pub(crate) use self::rig::{Obstacles, Rig};
 pub(crate) use self::view::{Bounds, Frustum, View};
 use crate::ParseError;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, derive_more::Display)]
 #[non_exhaustive]
+#[display(rename_all = "lowercase")]
 pub enum Camera {
     /// Behind the player, with the horizon near the middle.
     #[default]
@@ -101,17 +102,6 @@ impl FromStr for Camera {
                         .into(),
                 )
             }),
-        }
-    }
-}
-
-impl fmt::Display for Camera {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Follow => f.write_str("follow"),
-            Self::Wide => f.write_str("wide"),
-            Self::Ground => f.write_str("ground"),
-            Self::Fixed(pose) => pose.fmt(f),
         }
     }
 }

@@ -6,17 +6,16 @@
 use std::collections::BTreeMap;
 
 use acreplay_content::Content;
+use acreplay_protocol::kinds::event;
 use acreplay_protocol::{
     ActionBody, GameAction, Guid, InitialMovement, Message, MovementEvent, MovementKind,
-    ObjectDescription, Opcode, PhysicsState, PlayerCreate, Position, PositionAndMovement, Sender,
-    SetState, Stamp,
+    ObjectDescription, PhysicsState, PlayerCreate, Position, PositionAndMovement, Sender, SetState,
+    Stamp,
 };
 use acreplay_sim::{FrameNumber, Input, ObjectView, Payload, Settings, Simulation};
 
 use crate::Result;
 
-/// The retail client does not enter the world without one.
-const PLAYER_DESCRIPTION: Opcode = Opcode(0x0013);
 /// Higher values of AdminEnvirons are sounds, which do not last.
 const LAST_FOG: u32 = 6;
 /// Deeper than any chain of holders. It ends the search in a chain that loops.
@@ -45,7 +44,7 @@ impl Alive {
     pub(super) fn take(&mut self, datagram: u64, on: FrameNumber, sender: Sender, it: Message) {
         self.simulate_up_to(on);
         match &it {
-            Message::GameEvent(event) if event.event_type() == PLAYER_DESCRIPTION => {
+            Message::GameEvent(_) if it.kind() == event::PlayerDescription => {
                 self.player_description = Some(it.clone());
             }
             Message::AdminEnvirons(fog) if fog.change <= LAST_FOG => self.fog = Some(it.clone()),

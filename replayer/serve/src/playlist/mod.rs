@@ -11,6 +11,7 @@ use std::time::Duration;
 
 use acreplay_content::Content;
 use acreplay_db::{Datagram, Session};
+use acreplay_protocol::kinds::plain;
 use acreplay_protocol::{Decoder, Message, MessageKind, Opcode, Other, Sender};
 use acreplay_recorder::route_of;
 use acreplay_sim::{FrameNumber, Settings};
@@ -141,14 +142,11 @@ enum Whereabouts {
 impl Whereabouts {
     /// Goes by the message's kind, so that decoding more kinds changes nothing here.
     fn after(self, sender: Sender, kind: MessageKind) -> Self {
-        use MessageKind::Plain;
         match (sender, kind, self) {
-            (Sender::Client, Plain(login::ENTER_WORLD), _) => Self::Entering,
-            (Sender::Client, Plain(_), _) => self,
-            (_, Plain(Opcode(0xF653)), _) | (_, Plain(login::CHARACTER_LIST), Self::World) => {
-                Self::CharacterScreen
-            }
-            (_, Plain(Opcode(0xF746)), _) => Self::World,
+            (Sender::Client, plain::EnterWorld, _) => Self::Entering,
+            (Sender::Client, MessageKind::Plain(_), _) => self,
+            (_, plain::LogOff, _) | (_, plain::CharacterList, Self::World) => Self::CharacterScreen,
+            (_, plain::PlayerCreate, _) => Self::World,
             (.., Self::Unknown | Self::Entering) if is_about_world(kind) => Self::World,
             _ => self,
         }
@@ -157,9 +155,10 @@ impl Whereabouts {
 
 /// Game events and actions, and the messages about objects, the player and the weather.
 fn is_about_world(kind: MessageKind) -> bool {
-    let MessageKind::Plain(Opcode(opcode)) = kind else { return true };
-    matches!(opcode, 0xF745..=0xF74C | 0xF74E | 0xF750 | 0xF751 | 0xF754 | 0xF755 | 0xF7DB)
-        || matches!(opcode, 0x0024 | 0x02DA | 0xEA60 | 0xF619 | 0xF625)
+    kind.inner_type().is_some()
+        || kind.is_about_object()
+        || matches!(kind, plain::UpdateObject | plain::InventoryRemove | plain::GuidProperty)
+        || matches!(kind, plain::AdminEnvirons | plain::PositionAndMovement | plain::ObjDescEvent)
 }
 
 struct Reader {
@@ -197,8 +196,7 @@ impl Reader {
                 continue;
             }
             self.change_visit(before, at);
-            let left_out =
-                route.sender == Sender::Server && login::is_made_up_instead(kind.opcode());
+            let left_out = route.sender == Sender::Server && login::is_made_up_instead(kind);
             if let Some(visit) = self.visits.last_mut().filter(|it| it.is_open() && !left_out) {
                 visit.take(at, route.sender, message, &raw.bytes);
                 self.size += raw.bytes.len() + size_of::<Cue>();

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use acreplay_protocol::kinds::event;
 use acreplay_protocol::{
     ActionBody, GameEvent, Guid, Message, MessageKind, Opcode, PlayerCreate, Sender,
 };
@@ -10,8 +11,6 @@ use super::path::{Passed, Path};
 use super::{Cue, Step};
 use crate::login::{Answer, Character};
 
-/// It shows nothing, and gromnie panics on an empty one.
-const ALLEGIANCE_UPDATE: Opcode = Opcode(0x0020);
 const EVENT_SEQUENCE: std::ops::Range<usize> = 8..12;
 /// How far an event is moved ahead to put it in order. Further back, the count began anew.
 const FURTHEST_IN_EVENTS: usize = 256;
@@ -98,7 +97,8 @@ impl Visit {
     /// Long events are completed after later short ones, so they swap places to be in order.
     fn add_event(&mut self, at: Duration, kind: Opcode, bytes: &[u8]) {
         let sequence = bytes[EVENT_SEQUENCE].try_into().map_or(0, u32::from_le_bytes);
-        if kind == ALLEGIANCE_UPDATE {
+        // It shows nothing, and gromnie panics on an empty one.
+        if MessageKind::Event(kind) == event::AllegianceUpdate {
             return;
         }
         self.events.push((self.cues.len(), sequence));

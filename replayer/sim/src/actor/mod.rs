@@ -28,7 +28,7 @@ use crate::journal::Journal;
 use crate::library::Library;
 use crate::place::Place;
 use crate::random::Random;
-use crate::stage::{ACTIVE_DISTANCE, Shared};
+use crate::schedule::{ACTIVE_DISTANCE, Shared};
 use crate::{EmitterEnd, EventId, FrameNumber, Owner, Part, Trigger};
 
 /// The most that a distance to the player is taken to change in a second, in metres. An actor that

@@ -150,13 +150,13 @@ impl Simulation {
             actor.fixed = Some(Place { cell, frame: placed.frame });
             actor.look.scale = placed.scale;
             actor.start(None, &mut self.context(), event);
-            self.stage.add(actor, self.journal.now);
+            self.schedule.add(actor, self.journal.now);
         }
     }
 
     pub(super) fn unload_statics(&mut self, block: LandblockId, cause: EventId) {
         let all = Owner::Static { block, index: 0 }..=Owner::Static { block, index: u32::MAX };
-        for owner in self.stage.range(all).map(|actor| actor.owner).collect::<Vec<_>>() {
+        for owner in self.schedule.range(all).map(|actor| actor.owner).collect::<Vec<_>>() {
             self.dismiss(owner, cause);
         }
     }

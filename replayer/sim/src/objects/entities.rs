@@ -55,8 +55,8 @@ impl Simulation {
     fn review_entity(&mut self, guid: Guid, cause: EventId) {
         let Some(object) = self.objects.get(guid) else { return };
         let owner = Owner::Object(guid);
-        match (self.withholding(object), self.stage.get(owner).is_some()) {
-            (None, true) => self.stage.wake(owner, self.journal.now),
+        match (self.withholding(object), self.schedule.get(owner).is_some()) {
+            (None, true) => self.schedule.wake(owner, self.journal.now),
             (None, false) => self.build_entity(guid, cause),
             (Some(reason), true) => self.drop_entity(guid, reason, cause),
             (Some(reason), false) if object.withheld == Some(reason) => {}
@@ -90,12 +90,12 @@ impl Simulation {
         actor.start(None, context, event);
         actor.set_motion_table(body.motion_table, context, event);
         actor.perform(&object.intent, context, event);
-        self.stage.add(actor, self.journal.now);
+        self.schedule.add(actor, self.journal.now);
         self.note_decision(guid, None, event);
     }
 
     pub(super) fn drop_entity(&mut self, guid: Guid, reason: NoEntity, cause: EventId) {
-        if self.stage.get(Owner::Object(guid)).is_some() {
+        if self.schedule.get(Owner::Object(guid)).is_some() {
             let event = self.journal.emit(cause, EventKind::EntityDropped { guid, reason });
             self.dismiss(Owner::Object(guid), event);
             self.note_decision(guid, Some(reason), event);
@@ -132,7 +132,7 @@ impl Simulation {
                 Rehydration::NoWorldMesh
             } else if self.player.is(guid) {
                 Rehydration::Player
-            } else if self.stage.get(Owner::Object(guid)).is_some() {
+            } else if self.schedule.get(Owner::Object(guid)).is_some() {
                 Rehydration::AlreadyPresent
             } else {
                 Rehydration::Rehydrated

@@ -14,7 +14,8 @@ mod view;
 
 use std::sync::Arc;
 
-use acreplay_protocol::{ActionBody, EventBody, Guid, Message, Opcode, Sender};
+use acreplay_protocol::kinds::{action, plain};
+use acreplay_protocol::{EventBody, Guid, Message, MessageKind, Sender};
 
 pub(crate) use self::held::HeldMessages;
 pub(crate) use self::player::Player;
@@ -22,22 +23,12 @@ pub(crate) use self::table::{Object, ObjectTable};
 pub(crate) use self::view::View;
 use crate::{EventId, EventKind, Ignored, Simulation};
 
-/// From the server, back at the character list; from the client, entering the world again.
-const CHARACTER_LIST: Opcode = Opcode(0xF658);
-const ENTER_WORLD: Opcode = Opcode(0xF657);
-
 /// Why a message was not applied.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, derive_more::From)]
 enum NotApplied {
     /// It is held, and tried again once this object has been created.
     WaitingFor(Guid),
     Ignored(Ignored),
-}
-
-impl From<Ignored> for NotApplied {
-    fn from(reason: Ignored) -> Self {
-        Self::Ignored(reason)
-    }
 }
 
 type Applied = Result<(), NotApplied>;
@@ -90,21 +81,13 @@ impl Simulation {
     /// For a message that is about no object in particular.
     fn acts_on(&self, sender: Sender, message: &Message) -> bool {
         let in_world = self.player.guid.is_some() || self.player.track.is_some();
-        match message {
-            Message::PlayerTeleport(_) | Message::AdminEnvirons(_) => true,
-            Message::LogOff => in_world,
-            Message::GameEvent(_) => self.player.guid.is_none() && !self.player.logged_off,
-            Message::GameAction(action) => {
-                matches!(
-                    action.body,
-                    ActionBody::AutonomousPosition(_)
-                        | ActionBody::MoveToState(_)
-                        | ActionBody::Jump(_)
-                ) && !self.player.logged_off
-            }
-            Message::Other(other) => {
-                let leaving = if sender == Sender::Server { CHARACTER_LIST } else { ENTER_WORLD };
-                other.opcode == leaving && in_world
+        match (sender, message.kind()) {
+            (Sender::Server, plain::PlayerTeleport | plain::AdminEnvirons) => true,
+            (Sender::Server, plain::LogOff | plain::CharacterList) => in_world,
+            (Sender::Client, plain::EnterWorld) => in_world,
+            (_, MessageKind::Event(_)) => self.player.guid.is_none() && !self.player.logged_off,
+            (_, action::AutonomousPosition | action::MoveToState | action::Jump) => {
+                !self.player.logged_off
             }
             _ => false,
         }
@@ -158,7 +141,11 @@ impl Simulation {
                 self.journal.emit(cause, EventKind::Environs { value: it.change, effect });
                 Ok(())
             }
-            Message::LogOff | Message::Other(_) => {
+            _ if matches!(
+                message.kind(),
+                plain::LogOff | plain::CharacterList | plain::EnterWorld
+            ) =>
+            {
                 self.log_off(cause);
                 Ok(())
             }

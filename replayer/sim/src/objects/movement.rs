@@ -80,7 +80,7 @@ impl Simulation {
             .journal
             .emit(cause, EventKind::ObjectUpdated { guid, change, cell: Some(place.cell) });
         let (ground, now) = (self.ground(place.cell, event), self.journal.now);
-        let shown = self.stage.get(Owner::Object(guid)).is_some();
+        let shown = self.schedule.get(Owner::Object(guid)).is_some();
         let track = match own.filter(|_| shown && !teleported) {
             Some(mut track) => {
                 track.report(place, ground, now);

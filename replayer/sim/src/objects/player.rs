@@ -107,7 +107,7 @@ impl Simulation {
             _ => Track::new(place, ground, now),
         };
         if self.viewer_place().is_some_and(|before| before.distance(&track.at(now)) > 1.0) {
-            self.stage.wake_all(now);
+            self.schedule.wake_all(now);
         }
         self.player.track = Some(track.clone());
         if let Some(guid) = self.player.guid {

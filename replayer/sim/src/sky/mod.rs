@@ -189,7 +189,7 @@ impl Simulation {
                     slot.object.pes.some().filter(|_| self.settings.rules.sky_runs_pes_field());
                 let mut actor = Actor::new(owner, model, &mut self.context(), event);
                 actor.start(pes, &mut self.context(), event);
-                self.stage.add(actor, self.journal.now);
+                self.schedule.add(actor, self.journal.now);
             }
         }
     }

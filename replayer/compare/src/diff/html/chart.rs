@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use acreplay_sim::FrameNumber;
 
-use crate::diff::counts::stretch_length;
+use crate::diff::counts::period_length;
 
 const LEFT: f64 = 58.0;
 const RIGHT: f64 = 470.0;
@@ -22,7 +22,7 @@ pub(super) fn svg(
         let share = (frame.clamp(start, end) - start) as f64 / (end - start).max(1) as f64;
         LEFT + (RIGHT - LEFT) * share
     };
-    let length = stretch_length(&(start..end));
+    let length = period_length(frames);
     let line = |class: &str, values: &[f64], [low, high]: [f64; 2], [top, bottom]: [f64; 2]| {
         let y = |value: f64| bottom - (bottom - top) * (value - low) / (high - low);
         let step =

@@ -1,0 +1,93 @@
+//! Takes pictures of a replay. Every command and front end draws through it.
+
+#![doc(hidden)]
+
+use acreplay_content::Content;
+use acreplay_render::{Backend, Error, Options, Picture, Region, Renderer, Shown};
+use acreplay_replayer::why::PixelContent;
+use acreplay_replayer::{ContentOrigin, Replayer};
+use acreplay_sim::{Scene, Settings, Simulation};
+
+/// Draws the frames of one replay. It can move to another thread.
+pub struct FrameRenderer {
+    content: Content,
+    origin: ContentOrigin,
+    settings: Settings,
+    renderer: Renderer,
+}
+
+impl FrameRenderer {
+    /// Fails if there is no graphics adapter, saying what to install.
+    pub fn new(replayer: &Replayer, backend: Backend) -> Result<Self, Error> {
+        let (content, origin) = (replayer.content().clone(), replayer.content_origin());
+        let renderer = Renderer::new(content.clone(), backend)?;
+        Ok(Self { content, origin, settings: *replayer.settings(), renderer })
+    }
+
+    /// The adapter's name, with its backend and driver.
+    pub fn adapter(&self) -> &str {
+        self.renderer.adapter()
+    }
+
+    /// Draws the frame that was simulated last, and nothing over it.
+    pub fn draw(&mut self, simulation: &Simulation, options: &Options) -> Result<Picture, Error> {
+        self.renderer.draw(&simulation.scene(), options)
+    }
+
+    /// As `draw`, for a picture that leaves the program: a caption says what it lacks, and its
+    /// content hash also covers the records behind poses, placements and light.
+    pub fn draw_captioned(
+        &mut self,
+        simulation: &Simulation,
+        options: &Options,
+    ) -> Result<Picture, Error> {
+        let scene = simulation.scene();
+        let mut picture = self.renderer.draw(&scene, options)?;
+        picture.pixels.caption(&caption(self.origin, &scene));
+        let hashes = simulation.records().filter_map(|(key, _)| self.content.hash(key));
+        picture.content_hash = hashes.fold(picture.content_hash, u64::wrapping_add);
+        Ok(picture)
+    }
+
+    /// The texts that a PNG file of such a picture carries.
+    pub fn metadata(
+        &self,
+        frame: String,
+        camera: String,
+        options: &Options,
+        content_hash: u64,
+    ) -> Vec<(&'static str, String)> {
+        vec![
+            ("Software", format!("acreplay {}", env!("CARGO_PKG_VERSION"))),
+            ("Frame", frame),
+            ("Camera", camera),
+            ("Profile", options.profile.to_string()),
+            ("Settings", serde_json::to_string(&self.settings).unwrap_or_default()),
+            ("Content", self.origin.to_string()),
+            ("Content hash", format!("{content_hash:016x}")),
+            ("Adapter", self.adapter().to_owned()),
+        ]
+    }
+}
+
+/// What to ask about, given what the renderer drew on a pixel.
+pub fn pixel_content(Shown { region, owner, emitter, landblock, cell, .. }: Shown) -> PixelContent {
+    let land = if region == Region::Water { PixelContent::Water } else { PixelContent::Land };
+    let bare =
+        if region == Region::Terrain { PixelContent::Grid } else { PixelContent::Background };
+    let thing = emitter.map(PixelContent::Particle).or(owner.map(PixelContent::Model));
+    thing.or(cell.map(PixelContent::Room)).or(landblock.map(land)).unwrap_or(bare)
+}
+
+/// What someone who sees only the picture must know, a line for each thing.
+fn caption(origin: ContentOrigin, scene: &Scene) -> String {
+    let in_dungeon = scene.viewer.is_some_and(|viewer| viewer.in_dungeon);
+    let content = match origin {
+        ContentOrigin::BuiltInSky if in_dungeon => Some("No DATs: indoors, placeholder objects"),
+        ContentOrigin::BuiltInSky => Some("No DATs: built-in sky, placeholder objects"),
+        ContentOrigin::DatsWithoutCells => Some("No cell DAT: no land or rooms"),
+        _ => None,
+    };
+    let place = scene.viewer.is_none().then_some("The player has no position");
+    place.into_iter().chain(content).collect::<Vec<_>>().join("\n")
+}

@@ -1,0 +1,127 @@
+//! From a scene to an ordered list of draws: camera, culling, light, batching and sorting.
+//! Every order here follows from the scene alone, never from what is cached.
+
+mod billboard;
+mod lamps;
+mod land;
+mod models;
+mod placeholders;
+mod queue;
+mod standpoint;
+mod things;
+mod visibility;
+
+use acreplay_sim::{Owner, Scene};
+use glam::{Mat4, Vec3};
+
+use self::queue::Queue;
+use self::visibility::Visibility;
+use crate::assets::Assets;
+use crate::camera::{Frustum, View};
+use crate::gpu::{DrawList, Globals, Lamp};
+use crate::overlay::Label;
+use crate::{Camera, Options, Pose, Profile, Region, Shown, Stats};
+
+/// The ambient light in a cell that is sealed off from the outside.
+const SEALED_AMBIENT: Vec3 = Vec3::splat(0.2);
+
+pub(crate) struct Plan {
+    pub(crate) pose: Pose,
+    pub(crate) globals: Globals,
+    pub(crate) lamps: Vec<Lamp>,
+    pub(crate) list: DrawList,
+    pub(crate) casters: DrawList,
+    /// What each id number stands for.
+    pub(crate) subjects: Vec<Shown>,
+    pub(crate) labels: Vec<Label>,
+    pub(crate) stats: Stats,
+}
+
+struct DrawListBuilder<'a> {
+    assets: &'a mut Assets,
+    scene: &'a Scene,
+    visibility: &'a Visibility<'a>,
+    view: View,
+    shadows: Option<Frustum>,
+    /// The object that the camera is inside of.
+    unseen: Option<Owner>,
+    ambient: Vec3,
+    lamps: Vec<Lamp>,
+    queue: Queue,
+    subjects: Vec<Shown>,
+    labels: Vec<Label>,
+    stats: Stats,
+}
+
+pub(crate) fn plan(assets: &mut Assets, scene: &Scene, options: &Options) -> Plan {
+    let _span = tracing::info_span!("plan").entered();
+    let visibility = Visibility::new(scene, options.camera);
+    let (pose, unseen) = standpoint::choose(assets, scene, &visibility, options.camera);
+    let corner = pose.landblock.map_or(Vec3::ZERO, |block| scene.corner_of(block));
+    let view = View::new(&pose, corner, options.size);
+    let light = &scene.lighting;
+    let casts_shadows = options.profile == Profile::Enhanced && visibility.outdoors;
+    // Close to the player, crisp shadows matter more than distant ones.
+    let is_close = matches!(options.camera, Camera::Follow | Camera::Ground);
+    let shadow_reach = if is_close { 40.0 } else { 100.0 };
+    let mut builder = DrawListBuilder {
+        lamps: lamps::gather(assets.content(), scene, &visibility, view.eye),
+        shadows: view.shadow_frustum(light.sun, shadow_reach).filter(|_| casts_shadows),
+        ambient: match visibility.outdoors {
+            true => light.ambient_color * light.object_ambient_level(),
+            false => SEALED_AMBIENT,
+        },
+        assets,
+        scene,
+        visibility: &visibility,
+        view,
+        unseen,
+        queue: Queue::default(),
+        subjects: vec![Shown::region(Region::Sky)],
+        labels: Vec::new(),
+        stats: Stats::default(),
+    };
+    builder.add_entities();
+    builder.add_layouts();
+    builder.add_land();
+    builder.add_sky();
+    builder.add_floor();
+    builder.add_particles();
+
+    let globals = builder.globals();
+    let DrawListBuilder { lamps, queue, subjects, labels, mut stats, .. } = builder;
+    let (list, casters) = queue.finish();
+    stats.draw_calls = list.calls() + casters.calls();
+    stats.triangles = list.triangles() + casters.triangles();
+    Plan { pose, globals, lamps, list, casters, subjects, labels, stats }
+}
+
+impl DrawListBuilder<'_> {
+    /// The id number for `shown`. Consecutive parts of one thing share theirs.
+    fn number(&mut self, shown: Shown) -> u32 {
+        if self.subjects.last() != Some(&shown) {
+            self.subjects.push(shown);
+        }
+        self.subjects.len() as u32 - 1
+    }
+
+    fn globals(&self) -> Globals {
+        let light = &self.scene.lighting;
+        let fog = light.fog.filter(|fog| self.visibility.outdoors || fog.overridden);
+        let minute = 60 * acreplay_sim::FrameNumber::PER_SECOND;
+        Globals {
+            to_clip: self.view.frustum.to_clip,
+            // Without shadows the map is empty, and any projection will do.
+            to_shadow: (self.shadows.as_ref()).map_or(Mat4::IDENTITY, |shadows| shadows.to_clip),
+            eye: self.view.eye,
+            seconds: acreplay_sim::FrameNumber(self.scene.frame.0 % minute).seconds() as f32,
+            sun: light.sun,
+            sun_color: light.sun_color,
+            terrain_ambient: light.ambient_color * light.ambient_level,
+            fog_color: fog.map_or(Vec3::ZERO, |fog| fog.color).extend(1.0).into(),
+            fog_start: fog.map_or(0.0, |fog| fog.start),
+            fog_per_metre: fog.map_or(0.0, |fog| 1.0 / (fog.end - fog.start).max(0.001)),
+            padding: 0.0,
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! Compares the events that two runs have on one frame, and picks the one to report.
+
+use std::collections::HashMap;
+
+use acreplay_db as db;
+use acreplay_sim::{Event, EventKind, FrameNumber, Subsystem};
+use serde_json::{Map, Value};
+
+use super::{Divergence, RunFrame};
+
+/// An event without its id and its datagram's number, which shift after one extra event.
+struct ComparedEvent<'a> {
+    place: usize,
+    kind: &'a str,
+    subsystem: Subsystem,
+    entity: Option<String>,
+    text: String,
+}
+
+impl<'a> ComparedEvent<'a> {
+    /// Events that only explain, such as messages, feed no digest and are not compared.
+    fn of((place, event): (usize, &'a db::Event)) -> Option<Self> {
+        let subsystem = EventKind::subsystem_of(&event.kind)?;
+        let mut fields: Map<String, Value> =
+            serde_json::from_str(&event.details).unwrap_or_default();
+        fields.shift_remove("datagram");
+        let entity = ["owner", "guid", "landblock"].iter().find_map(|it| fields.get(*it)?.as_str());
+        let entity = entity.map(str::to_owned);
+        let text = format!("{} {}", event.kind, Value::Object(fields));
+        Some(Self { place, kind: &event.kind, subsystem, entity, text })
+    }
+}
+
+/// Those of `own` that `other` lacks, or has fewer of.
+fn unmatched<'a>(
+    own: &'a [ComparedEvent<'a>],
+    other: &[ComparedEvent],
+) -> Vec<&'a ComparedEvent<'a>> {
+    let mut surplus: HashMap<&str, isize> = HashMap::new();
+    other.iter().for_each(|event| *surplus.entry(&event.text).or_default() += 1);
+    let is_unmatched = |event: &&'a ComparedEvent| {
+        let surplus = surplus.entry(&event.text).or_default();
+        *surplus -= 1;
+        *surplus < 0
+    };
+    own.iter().filter(is_unmatched).collect()
+}
+
+/// The event that starts the difference, and the other run's version of it if there is one. The
+/// first unequal pair would mislead: one extra event shifts all that follow it.
+fn first_unequal<'a>(
+    a: &'a [ComparedEvent<'a>],
+    b: &'a [ComparedEvent<'a>],
+) -> Option<[Option<&'a ComparedEvent<'a>>; 2]> {
+    let (only_a, only_b) = (unmatched(a, b), unmatched(b, a));
+    let counterpart = |event: &ComparedEvent, among: &[&'a ComparedEvent<'a>]| {
+        let alike = || among.iter().copied().filter(|it| it.kind == event.kind);
+        let same_entity = among.iter().copied().find(|it| it.entity == event.entity);
+        (alike().find(|it| it.entity == event.entity))
+            .or(same_entity.filter(|it| it.subsystem == event.subsystem))
+    };
+    let rank = |event: &ComparedEvent| (event.subsystem, event.place);
+    match (only_a.first(), only_b.first()) {
+        (Some(&first), other) if other.is_none_or(|other| rank(first) <= rank(other)) => {
+            Some([Some(first), counterpart(first, &only_b)])
+        }
+        (_, Some(&first)) => Some([counterpart(first, &only_a), Some(first)]),
+        _ => a.iter().zip(b).find(|(a, b)| a.text != b.text).map(|(a, b)| [Some(a), Some(b)]),
+    }
+}
+
+impl Divergence {
+    /// Compares the events that two runs have on one frame.
+    pub fn in_events(frame: FrameNumber, [a, b]: [&[db::Event]; 2]) -> Option<Self> {
+        let is_same = |(a, b): (&db::Event, &db::Event)| a.kind == b.kind && a.details == b.details;
+        if a.len() == b.len() && a.iter().zip(b).all(is_same) {
+            return None;
+        }
+        let [a, b]: [Vec<ComparedEvent>; 2] =
+            [a, b].map(|events| events.iter().enumerate().filter_map(ComparedEvent::of).collect());
+        let pair = first_unequal(&a, &b)?;
+        let first = pair.into_iter().flatten().next()?;
+        let [stored, replayed] = pair.map(|event| event.map(|event| event.text.clone()));
+        Some(Self {
+            frame,
+            exact: true,
+            earliest_frame: frame,
+            subsystem: Some(first.subsystem),
+            stored,
+            replayed,
+            places: pair.map(|event| event.map(|event| event.place)),
+            entity: first.entity.clone(),
+        })
+    }
+}
+
+pub(super) fn compare(frame: FrameNumber, [a, b]: [RunFrame; 2]) -> Option<Divergence> {
+    // Nearly every frame agrees, and then no event need be turned into text.
+    if let (RunFrame::Simulated(a, _), RunFrame::Simulated(b, _)) = (a, b)
+        && compared_kinds(a).eq(compared_kinds(b))
+    {
+        return None;
+    }
+    Divergence::in_events(frame, [&a.events(), &b.events()])
+}
+
+fn compared_kinds(events: &[Event]) -> impl Iterator<Item = &EventKind> {
+    events.iter().map(|event| &event.kind).filter(|kind| kind.subsystem().is_some())
+}
+
+/// Whether an event is compared, and has no equal among another run's events of its frame.
+pub fn is_unmatched(event: &Event, others: &[Event]) -> bool {
+    let text =
+        |event: &Event| ComparedEvent::of((0, &crate::stored_event(event))).map(|it| it.text);
+    let mut same_kind = others.iter().filter(|it| it.kind.name() == event.kind.name());
+    event.kind.subsystem().is_some()
+        && !compared_kinds(others).any(|kind| *kind == event.kind)
+        && !same_kind.any(|other| text(other) == text(event))
+}

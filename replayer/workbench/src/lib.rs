@@ -1,0 +1,28 @@
+//! The state of the workbench: a frame cursor, selections, and the rows of each list.
+//!
+//! It knows no terminal or window. A front end calls the methods of [`State`], and draws it.
+
+#![doc(hidden)]
+
+mod cursor;
+mod differences;
+mod fields;
+mod follow;
+mod moves;
+mod rows;
+pub mod search;
+mod side;
+mod state;
+mod tabs;
+mod why;
+pub mod words;
+
+pub use cursor::{Cursor, Goal};
+pub use differences::Differences;
+pub use fields::Field;
+pub use follow::{Entry, Overlay, Sheet, Target, Tone};
+pub use moves::{Direction, Mark};
+pub use rows::Rows;
+pub use side::Side;
+pub use state::{InView, Selections, State};
+pub use tabs::{List, Tab};

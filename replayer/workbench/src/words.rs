@@ -1,0 +1,43 @@
+//! Names and sentences that every front end shows alike.
+
+use acreplay_replayer::index::{Carried, Index, Item};
+use acreplay_sim::{Event, Owner};
+
+/// `1 emitter`, `2 emitters`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// `0x80000001 Guard`, or the owner alone.
+pub fn owner(index: &Index, owner: Owner) -> String {
+    name_of(index, owner).map_or_else(|| owner.to_string(), |name| format!("{owner} {name}"))
+}
+
+fn name_of(index: &Index, owner: Owner) -> Option<&str> {
+    match owner {
+        Owner::Object(guid) => index.catalog().name_of(guid),
+        _ => None,
+    }
+}
+
+/// Puts an object's name after the first mention of its guid.
+pub(crate) fn naming(index: &Index, owner: Option<Owner>, sentence: String) -> String {
+    match owner.and_then(|owner| Some((owner.to_string(), name_of(index, owner)?))) {
+        Some((guid, name)) if !sentence.contains(&format!("{guid} \"")) => {
+            sentence.replacen(&guid, &format!("{guid} {name:?}"), 1)
+        }
+        _ => sentence,
+    }
+}
+
+pub fn sentence(index: &Index, event: &Event) -> String {
+    naming(index, event.kind.owner(), event.kind.to_string())
+}
+
+pub fn message_name(item: &Item) -> String {
+    match (&item.carried, item.kind()) {
+        (Carried::Time(_), _) => "TimeSync".to_owned(),
+        (_, Some(kind)) => kind.to_string(),
+        (_, None) => "too short for an opcode".to_owned(),
+    }
+}
