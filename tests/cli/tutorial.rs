@@ -10,7 +10,8 @@ use crate::sandbox::Sandbox;
 /// Runs the `sh` blocks of some text, in order, in a folder.
 fn follow(text: &str, folder: &Path) -> usize {
     let program = Path::new(env!("CARGO_BIN_EXE_acreplay"));
-    let path = format!("{}:{}", program.parent().unwrap().display(), std::env::var("PATH").unwrap());
+    let path =
+        format!("{}:{}", program.parent().unwrap().display(), std::env::var("PATH").unwrap());
     let blocks = text.split("```sh\n").skip(1).map(|it| it.split("```").next().unwrap());
     let (mut printed, mut commands) = (String::new(), 0);
     for line in blocks.flat_map(str::lines) {

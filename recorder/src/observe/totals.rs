@@ -108,9 +108,19 @@ impl Header {
         Some(match number(cell) {
             Some((count, _, rest)) if !is_rate(rest) => Ok(Some((function, count))),
             _ if is_unknown(cell) => Ok(None),
-            _ => Err(not_a_count(cell)),
+            _ => {
+                whole_decimal(cell).map(|it| Some((function, it))).ok_or_else(|| not_a_count(cell))
+            }
         })
     }
+}
+
+/// `372.0` or `3.72E+02`, as programs write a count. `3.72E+05` has lost its last digits.
+fn whole_decimal(cell: &str) -> Option<u64> {
+    let value =
+        cell.parse::<f64>().ok().filter(|it| it.fract() == 0.0 && (0.0..1e15).contains(it))?;
+    let written = cell.split(['e', 'E']).next()?.bytes().filter(u8::is_ascii_digit).count();
+    (written >= value.to_string().len()).then_some(value as u64)
 }
 
 /// Without the empty ones at the end. Spaces separate however many there are.

@@ -167,6 +167,15 @@ fn a_line_that_may_hold_a_total_and_is_not_counted_is_named() {
 }
 
 #[test]
+fn a_count_in_a_table_may_be_a_decimal_unless_that_has_lost_digits() {
+    let read = |cell| attach(LogKind::Totals, format!("function,calls\nCallPES,{cell}\n"), None);
+    for cell in ["372.0", "3.72E+02"] {
+        assert_eq!(read(cell).unwrap().count("CPhysicsObj::CallPES"), Some(372));
+    }
+    assert!(read("3.72E+05").is_err() && read("372.5").is_err());
+}
+
+#[test]
 fn a_probe_has_keys_in_any_letter_case_and_unknown_ones_are_named() {
     let pascal = r#"{"Hook":"a","T":5.0,"Count":40,"Script":"0x330007DB","Owner":null}"#;
     let found = attach(LogKind::Probe, pascal, None).unwrap();
