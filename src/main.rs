@@ -72,6 +72,7 @@ enum Command {
     Diff(Box<compare::diff::Args>),
     Bisect(Box<compare::bisect::Args>),
     Serve(Box<serve::command::Args>),
+    Preset(serve::preset::Args),
     #[command(subcommand)]
     Content(content::Command),
     Completions(completions::Args),
@@ -133,6 +134,7 @@ impl Command {
             Self::Diff(args) => compare::diff::run(&args),
             Self::Bisect(args) => Ok(compare::bisect::run(&args)),
             Self::Serve(args) => serve::command::run(&args),
+            Self::Preset(args) => serve::preset::run(&args),
             Self::Content(command) => content::run(&command),
             Self::Completions(args) => completions::run(&args),
         }

@@ -4,7 +4,12 @@ use std::hint::{black_box, spin_loop};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Barrier, Mutex};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
+
+use crate::FRAME;
+
+/// The faults that need no flag. List one here to make a commit that `git bisect` can find.
+pub(crate) const PLANTED: &[Fault] = &[];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Fault {
@@ -18,7 +23,9 @@ pub(crate) enum Fault {
     LostObjects,
     /// Panics at the first Explode script
     CrashOnScript,
-    /// Does useless work in every frame
+    /// Stops for good at the first teleport, while its network thread goes on
+    HangOnTeleport,
+    /// Every tenth frame takes twice as long, which doubles p95 and leaves p50
     SlowFrames,
     /// Spins on a flag that another thread sets, on entering the world
     BusyWait,
@@ -34,10 +41,18 @@ pub(crate) fn take_randomness() {
     }
 }
 
-pub(crate) fn waste_time() {
-    let mut rounds_left = 10_000_000u32;
+/// Works first, so that the frame is slow in real time too when the client's clock is not real.
+pub(crate) fn slow_down_frame(start: Instant) {
+    let mut rounds_left = 3_000_000u32;
     while black_box(rounds_left) > 0 {
         rounds_left -= 1;
+    }
+    thread::sleep((2 * FRAME).saturating_sub(start.elapsed()));
+}
+
+pub(crate) fn hang() {
+    loop {
+        thread::park();
     }
 }
 

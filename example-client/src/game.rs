@@ -9,14 +9,17 @@ use anyhow::Result;
 use crate::clock::Clock;
 use crate::effects::Effects;
 use crate::faults::{self, Fault};
+use crate::frame_times::FrameTimes;
 use crate::loader::{Asset, Loader, scenery_around};
 use crate::login::{Login, Phase};
 use crate::net::{Event, Network};
 use crate::options::Options;
-use crate::probe::{CREATE_PARTICLE, Probes};
-use crate::world::World;
+use crate::probe;
+use crate::world::{Object, World, corner_of};
 
 const EXPLODE: u32 = 0x05;
+const CREATE_PARTICLE: &str = "CreateParticleHook::Execute";
+const STATE_PROBE_EVERY: Duration = Duration::from_millis(250);
 
 /// The loading screen, which the player is behind at login and during a teleport.
 #[derive(Clone, Copy)]
@@ -33,7 +36,9 @@ pub(crate) struct Game<'a> {
     pub(crate) loader: Loader,
     network: Network,
     login: Login,
-    probes: Probes,
+    frame_times: Option<FrameTimes>,
+    frames: u64,
+    last_state_probe: Option<Instant>,
     portal_space: Option<PortalSpace>,
     first_arrival: Option<Instant>,
     actions_sent: u32,
@@ -44,6 +49,7 @@ impl<'a> Game<'a> {
         if options.has(Fault::MoreRandomness) {
             faults::take_randomness();
         }
+        probe::hook(CREATE_PARTICLE, 0);
         Ok(Self {
             options,
             clock: Clock::default(),
@@ -52,7 +58,9 @@ impl<'a> Game<'a> {
             loader: Loader::start(options)?,
             network: Network::connect((options.host, options.port).into())?,
             login: Login::default(),
-            probes: Probes::new(options.probe)?,
+            frame_times: options.frame_times.as_deref().map(FrameTimes::create).transpose()?,
+            frames: 0,
+            last_state_probe: None,
             portal_space: Some(PortalSpace::Login),
             first_arrival: None,
             actions_sent: 0,
@@ -74,6 +82,8 @@ impl<'a> Game<'a> {
 
     /// Breaks when the client should exit.
     pub(crate) fn update(&mut self, now: Instant) -> Result<ControlFlow<()>> {
+        self.frames += 1;
+        self.frame_times.iter_mut().try_for_each(|times| times.start_frame(now))?;
         while let Some(event) = self.network.next_event() {
             match event {
                 Event::Message(message) => self.receive(&message, now)?,
@@ -101,10 +111,30 @@ impl<'a> Game<'a> {
         }
         self.world.forget_distant_objects(now);
         self.effects.remove_finished(now);
-        if self.options.has(Fault::SlowFrames) {
-            faults::waste_time();
+        self.send_state_probe(now);
+        if self.options.has(Fault::SlowFrames) && self.frames.is_multiple_of(10) {
+            faults::slow_down_frame(now);
         }
         Ok(ControlFlow::Continue(()))
+    }
+
+    /// Whether an object is drawn when the camera looks at it.
+    pub(crate) fn draws(&self, object: &Object) -> bool {
+        let is_loaded = |model| self.loader.is_loaded(Asset::Model(model));
+        !self.is_loading() && self.world.shows(object) && object.model.is_some_and(is_loaded)
+    }
+
+    fn send_state_probe(&mut self, now: Instant) {
+        let is_due = self.last_state_probe.is_none_or(|last| now - last >= STATE_PROBE_EVERY);
+        if !is_due || self.login.phase != Phase::InWorld {
+            return;
+        }
+        self.last_state_probe = Some(now);
+        probe::state(self.world.objects.iter().map(|(guid, object)| {
+            let cell = object.position.map(|position| position.cell).unwrap_or_default();
+            let at = object.pose(now).map(|pose| pose.at - corner_of(cell)).unwrap_or_default();
+            probe::Object { guid: guid.0, drawn: self.draws(object), cell: cell.0, at: at.into() }
+        }));
     }
 
     fn exit(&self, reason: &str) -> ControlFlow<()> {
@@ -124,12 +154,17 @@ impl<'a> Game<'a> {
                 if self.options.verbose {
                     eprintln!("example-client: create {} {:?}", object.guid, object.weenie.name);
                 }
-                self.loader.request(Asset::Model(self.world.objects[&object.guid].model));
+                if let Some(model) = self.world.objects[&object.guid].model {
+                    self.loader.request(Asset::Model(model));
+                }
             }
             Message::PlayerTeleport(teleport) => {
                 self.portal_space = Some(PortalSpace::Teleport(teleport.teleport_stamp));
                 if self.options.has(Fault::LostObjects) {
                     self.world.objects.retain(|guid, _| *guid == self.world.player_guid);
+                }
+                if self.options.has(Fault::HangOnTeleport) {
+                    faults::hang();
                 }
             }
             Message::PlayScriptType(it) => self.play_script(it.guid, it.script_type, now),
@@ -160,7 +195,7 @@ impl<'a> Game<'a> {
                 eprintln!("example-client: script {script:#04X} on {owner}");
             }
             self.effects.play(script, pose.at, now);
-            self.probes.hook(CREATE_PARTICLE, owner);
+            probe::hook(CREATE_PARTICLE, 1);
         }
     }
 

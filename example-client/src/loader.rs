@@ -71,6 +71,10 @@ impl Loader {
         self.assets.extend(self.finished.try_iter().map(|(asset, prisms)| (asset, Some(prisms))));
     }
 
+    pub(crate) fn is_loaded(&self, asset: Asset) -> bool {
+        self.assets.get(&asset).is_some_and(Option::is_some)
+    }
+
     /// Empty until the asset is loaded.
     pub(crate) fn get(&self, asset: Asset) -> &[Prism] {
         self.assets.get(&asset).and_then(Option::as_deref).unwrap_or_default()

@@ -3,22 +3,11 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use acreplay_protocol::{GameEvent, Guid, Message, Opcode, Other};
+use acreplay_protocol::kinds::{event, plain};
+use acreplay_protocol::{GameEvent, Guid, Message, MessageKind, Other};
 use anyhow::{Context, Result, bail};
 
 use crate::net::{ACCOUNT, Network};
-
-const PLAYER_DESCRIPTION: Opcode = Opcode(0x0013);
-const LOG_OFF: Opcode = Opcode(0xF653);
-const ENTER_WORLD: Opcode = Opcode(0xF657);
-const CHARACTER_LIST: Opcode = Opcode(0xF658);
-const CHARACTER_ERROR: Opcode = Opcode(0xF659);
-const ENTER_WORLD_REQUEST: Opcode = Opcode(0xF7C8);
-const ACCOUNT_BOOTED: Opcode = Opcode(0xF7DC);
-const SERVER_READY: Opcode = Opcode(0xF7DF);
-const DATA_FILE_CHECK: Opcode = Opcode(0xF7E5);
-const DATA_FILE_ANSWER: Opcode = Opcode(0xF7E6);
-const DATA_FILE_END: Opcode = Opcode(0xF7EA);
 
 const LOG_OFF_LIMIT: Duration = Duration::from_secs(45);
 
@@ -41,34 +30,40 @@ pub(crate) struct Login {
     /// The first character of the list.
     character: Option<Guid>,
     /// Game events are held until their stamps are contiguous, starting from 0 or 1.
-    held_events: BTreeMap<u32, Opcode>,
+    held_events: BTreeMap<u32, MessageKind>,
     last_event: u32,
 }
 
 impl Login {
     pub(crate) fn receive(&mut self, message: &Message, net: &Network, now: Instant) -> Result<()> {
-        match message.opcode() {
-            DATA_FILE_CHECK => {
+        match message.kind() {
+            plain::DataFileCheck => {
                 let (english, files_listed) = (1u32, 0u32);
                 let body = [english.to_le_bytes(), files_listed.to_le_bytes()].concat();
-                send(net, DATA_FILE_ANSWER, body);
+                send(net, plain::DataFileCheckResponse, body);
             }
-            DATA_FILE_END => {
+            plain::DataFileEnd => {
                 self.data_files_checked = true;
-                send(net, DATA_FILE_END, Vec::new());
+                send(net, plain::DataFileEnd, Vec::new());
             }
-            CHARACTER_LIST => {
+            plain::CharacterList => {
                 let first = first_character(&message.encode());
                 self.character = Some(first.context("the account has no character")?);
             }
-            SERVER_READY if self.phase == Phase::WaitingForServer => {
-                send(net, ENTER_WORLD, [self.character_bytes(), wire_string(ACCOUNT)].concat());
+            plain::EnterWorldReady if self.phase == Phase::WaitingForServer => {
+                send(
+                    net,
+                    plain::EnterWorld,
+                    [self.character_bytes(), wire_string(ACCOUNT)].concat(),
+                );
                 self.phase = Phase::WaitingForDescription(now);
             }
-            LOG_OFF if matches!(self.phase, Phase::LoggingOff(_)) => self.phase = Phase::LoggedOff,
-            LOG_OFF => *self = Self { data_files_checked: true, ..Self::default() },
-            opcode @ (CHARACTER_ERROR | ACCOUNT_BOOTED) => {
-                bail!("the server refused us ({opcode})")
+            plain::LogOff if matches!(self.phase, Phase::LoggingOff(_)) => {
+                self.phase = Phase::LoggedOff
+            }
+            plain::LogOff => *self = Self { data_files_checked: true, ..Self::default() },
+            kind @ (plain::CharacterError | plain::AccountBooted) => {
+                bail!("the server refused us ({kind})")
             }
             _ => {}
         }
@@ -79,12 +74,12 @@ impl Login {
     }
 
     fn receive_event(&mut self, event: &GameEvent) {
-        self.held_events.insert(event.sequence, event.event_type());
+        self.held_events.insert(event.sequence, MessageKind::Event(event.event_type()));
         while let Some(next) = self.held_events.first_entry()
             && *next.key() <= self.last_event + 1
         {
             self.last_event = self.last_event.max(*next.key());
-            let describes_player = next.remove() == PLAYER_DESCRIPTION;
+            let describes_player = next.remove() == event::PlayerDescription;
             if describes_player && matches!(self.phase, Phase::WaitingForDescription(_)) {
                 self.phase = Phase::InWorld;
             }
@@ -95,7 +90,7 @@ impl Login {
     pub(crate) fn choose_character(&mut self, net: &Network) {
         let ready = self.data_files_checked && self.character.is_some();
         if ready && self.phase == Phase::CharacterScreen {
-            send(net, ENTER_WORLD_REQUEST, Vec::new());
+            send(net, plain::EnterWorldRequest, Vec::new());
             self.phase = Phase::WaitingForServer;
         }
     }
@@ -103,7 +98,7 @@ impl Login {
     pub(crate) fn log_off(&mut self, net: &Network, now: Instant) {
         self.phase = match self.phase {
             Phase::InWorld => {
-                send(net, LOG_OFF, self.character_bytes());
+                send(net, plain::LogOff, self.character_bytes());
                 Phase::LoggingOff(now)
             }
             Phase::LoggingOff(since) => Phase::LoggingOff(since),
@@ -140,6 +135,6 @@ fn wire_string(text: &str) -> Vec<u8> {
     bytes
 }
 
-fn send(net: &Network, opcode: Opcode, body: Vec<u8>) {
-    net.send(&Message::Other(Other { opcode, body }));
+fn send(net: &Network, kind: MessageKind, body: Vec<u8>) {
+    net.send(&Message::Other(Other { opcode: kind.opcode(), body }));
 }

@@ -7,12 +7,15 @@ mod clock;
 mod draw;
 mod effects;
 mod faults;
+mod frame_times;
 mod game;
 mod loader;
 mod login;
 mod models;
 mod net;
 mod options;
+#[allow(unreachable_pub)]
+#[path = "../../probes/probe.rs"]
 mod probe;
 mod window;
 mod world;

@@ -47,15 +47,16 @@ pub(crate) enum Model {
 }
 
 impl Model {
-    pub(crate) fn of(object: &ObjectDescription) -> Self {
-        let setup = object.physics.fields.setup.unwrap_or_default().0;
-        match object.weenie.description {
+    /// `None` for an object without a Setup, which has no looks.
+    pub(crate) fn of(object: &ObjectDescription) -> Option<Self> {
+        let setup = object.physics.fields.setup.filter(|setup| setup.0 != 0)?.0;
+        Some(match object.weenie.description {
             bits if bits & Weenie::PORTAL != 0 => Self::Portal,
             bits if bits & Weenie::LIFESTONE != 0 => Self::Lifestone,
             bits if bits & Weenie::DOOR != 0 => Self::Door,
             _ if object.weenie.item_type == CREATURE_ITEM_TYPE => Self::Figure { setup },
             _ => Self::Item { setup },
-        }
+        })
     }
 
     pub(crate) fn build(self) -> Vec<Prism> {

@@ -1,12 +1,14 @@
 //! The command line.
 
-use std::net::{IpAddr, SocketAddr};
+use std::net::IpAddr;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::faults::Fault;
+use crate::faults::{Fault, PLANTED};
 
 /// A small Asheron's Call client to try acreplay with. Escape logs off.
+///
+/// It sends hook and state probes to the address in ACREPLAY_PROBE.
 #[derive(clap::Parser)]
 #[command(name = "example-client")]
 pub(crate) struct Options {
@@ -16,9 +18,9 @@ pub(crate) struct Options {
     /// The first of the server's two ports
     #[arg(long, env = "ACREPLAY_PORT", value_parser = clap::value_parser!(u16).range(1..65535))]
     pub(crate) port: u16,
-    /// Where to send hook probes
-    #[arg(long, env = "ACREPLAY_PROBE", value_name = "ADDR")]
-    pub(crate) probe: Option<SocketAddr>,
+    /// Write the time that each frame takes to this CSV file
+    #[arg(long, env = "ACREPLAY_FRAME_TIMES", value_name = "FILE")]
+    pub(crate) frame_times: Option<PathBuf>,
     /// Open no window and draw nothing
     #[arg(long)]
     pub(crate) blind: bool,
@@ -44,7 +46,7 @@ pub(crate) struct Options {
 
 impl Options {
     pub(crate) fn has(&self, fault: Fault) -> bool {
-        self.faults.contains(&fault)
+        self.faults.contains(&fault) || PLANTED.contains(&fault)
     }
 }
 

@@ -23,4 +23,6 @@ pub use observe::{Alignment, LogError, LogKind, Logs, Observer, ProbeListener, c
 pub use proxy::{Proxy, ProxyError, ProxyStatus, Recorded, Recording};
 pub use recorder::{Recorder, recount, route_of};
 pub use redact::StoredSecrets;
+#[doc(hidden)]
+pub use udp::bind as bind_udp;
 pub use udp::bind_port_pair;

@@ -15,7 +15,9 @@ const WAKE_EVERY: Duration = Duration::from_millis(50);
 const LONGEST_DRAIN: Duration = Duration::from_millis(250);
 const PAIR_ATTEMPTS: usize = 100;
 
-pub(crate) fn bind(address: SocketAddr) -> io::Result<UdpSocket> {
+/// With a receive buffer as large as the system allows.
+#[doc(hidden)]
+pub fn bind(address: SocketAddr) -> io::Result<UdpSocket> {
     let socket = UdpSocket::bind(address)?;
     // A system that refuses leaves its default, which is enough for play.
     let _ = socket2::SockRef::from(&socket).set_recv_buffer_size(RECEIVE_BUFFER);

@@ -10,7 +10,7 @@ use std::time::Duration;
 use std::{fmt, fs, io, thread};
 
 use acreplay_db::{BySender, Session, Totals};
-use acreplay_harness::{Client, Observed};
+use acreplay_harness::{Client, Observed, Preset};
 use acreplay_recorder::{Proxy, ProxyStatus, Recorded};
 use anyhow::{Context, Result, anyhow};
 use serde::Serialize;
@@ -19,6 +19,7 @@ use self::status::StatusLine;
 use super::{address, client, report_losses, write_totals};
 use crate::output::Output;
 use crate::replay::{self, Flags};
+use crate::serve::driving;
 use crate::{Verdict, interrupt, print};
 
 const TICK: Duration = Duration::from_millis(100);
@@ -60,6 +61,10 @@ pub(crate) struct Args {
     /// Print the result as JSON; the client's output then goes to stderr
     #[arg(long)]
     json: bool,
+    /// Give the client its arguments and variables: openac, acdream, dereth or a .toml file
+    #[arg(long, value_name = "NAME", requires = "client", value_parser = driving::preset)]
+    preset: Option<Preset>,
+
     /// A client to start and watch. {host} and {port} in its arguments become the proxy's
     #[arg(last = true, value_name = "CLIENT")]
     client: Vec<OsString>,
@@ -82,6 +87,7 @@ impl Args {
         let mut launch = client::launch(&self.client, status.bar.clone(), self.json);
         (launch.probe, launch.pin_time) = (self.probe, choices.pin_time.flatten());
         launch.pin_day_group = choices.pin_day_group.flatten();
+        (launch.preset, launch.dats) = (self.preset.clone(), driving::dats(&choices));
         let mut client = Client::new(launch)?;
         // The client goes first, so that a mistyped one leaves an earlier session as it was.
         client.start(address)?;

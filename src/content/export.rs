@@ -2,15 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
+use acreplay_content::DatRole;
 use acreplay_content::world::BuiltIn;
-use acreplay_content::{DatRole, write_dat};
 use anyhow::{Context, Result, bail};
 use serde::Serialize;
 
 use crate::output::Output;
 use crate::{Verdict, print};
 
-/// Write the built-in world as client_portal.dat and client_cell_1.dat
+/// Write the built-in world as the DAT files that a client opens
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  acreplay content export world\n  \
                         acreplay content verify --dats world")]
@@ -18,7 +18,7 @@ pub(crate) struct Args {
     /// The folder to write into; it is created if need be
     #[arg(value_name = "DIR")]
     folder: PathBuf,
-    /// Replace files that exist
+    /// Replace the portal and cell files if they exist. A language file is always kept
     #[arg(long)]
     force: bool,
     /// Print the result as JSON
@@ -50,11 +50,15 @@ pub(crate) fn run(args: &Args) -> Result<Verdict> {
     Ok(Verdict::Fine)
 }
 
-/// Neither file appears until both are written.
+/// No file appears until all are written.
 fn export(args: &Args) -> Result<Vec<Written>> {
-    let (roles, mut outputs, mut paths) =
-        ([DatRole::Portal, DatRole::Cell], Vec::new(), Vec::new());
-    for role in roles {
+    let mut roles = vec![DatRole::Portal, DatRole::Cell];
+    // Ours is empty, so any other serves a client better.
+    if !destination(&args.folder, DatRole::Language)?.exists() {
+        roles.push(DatRole::Language);
+    }
+    let (mut outputs, mut paths) = (Vec::new(), Vec::new());
+    for &role in &roles {
         let path = destination(&args.folder, role)?;
         outputs.push(Output::making_folders(&path, args.force)?);
         paths.push(path.display().to_string());
@@ -62,8 +66,8 @@ fn export(args: &Args) -> Result<Vec<Written>> {
     let world = BuiltIn::with_land();
     let mut files = Vec::new();
     for ((role, output), path) in roles.into_iter().zip(&outputs).zip(paths) {
-        let records = write_dat(output.draft(), role, &world, world.keys())
-            .with_context(|| format!("cannot write {path}"))?;
+        let records =
+            world.export(output.draft(), role).with_context(|| format!("cannot write {path}"))?;
         files.push(Written { path, records, bytes: output.draft().metadata()?.len() });
     }
     Output::commit_all(&outputs)?;

@@ -2,29 +2,31 @@
 
 use std::ffi::OsString;
 use std::net::SocketAddr;
+use std::ops::Range;
 use std::path::PathBuf;
-use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use acreplay_db::Session;
-use acreplay_harness::{Client, Served, TrafficRecorder, WallClock, serve};
+use acreplay_harness::{LockstepReport, Plan, Served, TrafficRecorder, shot_name};
 use acreplay_replayer::{Moment, MomentRange, Replayer};
-use acreplay_serve::{Ending, Options, Playlist, Report, Selection, Server, Speed};
+use acreplay_serve::{Ending, Options, Playlist, Report, Speed, Supplied};
 use acreplay_sim::parse_seconds;
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 use super::console::Console;
+use super::driving::{Driving, Request, Shooting, note_supplied, warn_of};
 use crate::capture::{address, client};
-use crate::output::{Output, ensure_not_input};
+use crate::output::{Output, cannot_write, ensure_not_input};
 use crate::replay::{Flags, store_run};
 use crate::{Verdict, interrupt, print, progress};
 
 /// Play a session to a real client, as if from a live server
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  acreplay serve storm.acr --range teleport:1.. -i\n  \
-    acreplay serve storm.acr --listen 0 -o seen.acr -- my-client --server {host}:{port}")]
+    acreplay serve storm.acr --listen 0 -o seen.acr -- my-client --server {host}:{port}\n  \
+    acreplay serve storm.acr --lockstep --shot-at 2m --screenshots shots -- my-client {host} {port}")]
 pub(crate) struct Args {
     /// The session file
     session: PathBuf,
@@ -35,21 +37,21 @@ pub(crate) struct Args {
     #[arg(long, value_name = "A..B")]
     range: Option<MomentRange>,
     /// How many times faster than recorded
-    #[arg(long, value_name = "N", default_value = "1")]
+    #[arg(long, value_name = "N", default_value = "1", conflicts_with = "lockstep")]
     speed: Speed,
     /// Do not move the player along the recorded path
     #[arg(long)]
     free_player: bool,
     /// Take commands from stdin: Enter or pause and play, speed N, quit
-    #[arg(short, long)]
+    #[arg(short, long, conflicts_with = "lockstep")]
     interactive: bool,
     /// Pause there until told to play; may be repeated. Implies --interactive
-    #[arg(long, value_name = "MOMENT")]
+    #[arg(long, value_name = "MOMENT", conflicts_with = "lockstep")]
     pause_at: Vec<Moment>,
     /// Record what was served, and the client's observed run, as a new session
     #[arg(short, long, value_name = "SESSION")]
     output: Option<PathBuf>,
-    /// Replace the output if it exists
+    /// Replace the output and the pictures if they exist
     #[arg(long)]
     force: bool,
     /// Take the client's JSON Lines probes on this UDP address
@@ -64,6 +66,12 @@ pub(crate) struct Args {
     /// A client to start; {host} and {port} in its arguments are filled in
     #[arg(last = true, value_name = "CLIENT")]
     client: Vec<OsString>,
+    #[command(flatten)]
+    driving: Driving,
+
+    #[command(flatten)]
+    shooting: Shooting,
+
     #[command(flatten)]
     timing: Timing,
     #[command(flatten)]
@@ -100,16 +108,8 @@ pub(crate) fn duration(text: &str) -> Result<Duration> {
 }
 
 impl Args {
-    fn playlist(&self, replayer: &Replayer) -> Result<Playlist> {
-        let mut selection = Selection::default();
-        selection.frames = self.range.as_ref().map(|it| replayer.frames_in(it)).transpose()?;
-        selection.free_player = self.free_player;
-        Playlist::new(replayer.session(), replayer.content(), *replayer.settings(), &selection)
-            .with_context(|| format!("cannot serve {}", self.session.display()))
-    }
-
-    fn options(&self, replayer: &Replayer, playlist: &Playlist) -> Result<Options> {
-        let (mut options, timing, frames) = (Options::default(), &self.timing, playlist.frames());
+    fn options(&self) -> Options {
+        let (mut options, timing) = (Options::default(), &self.timing);
         options.speed = self.speed;
         options.login_limit = timing.login_limit;
         options.time_limit = timing.time_limit;
@@ -117,56 +117,90 @@ impl Args {
         options.patience = timing.patience.unwrap_or(options.patience);
         options.linger = timing.linger.unwrap_or(options.linger);
         options.packet_gap = timing.packet_gap.unwrap_or(options.packet_gap);
+        options
+    }
+
+    fn plan(&self, replayer: &Replayer) -> Result<Plan> {
+        let mut launch = client::launch(&self.client, ProgressBar::hidden(), self.json);
+        (launch.probe, launch.unattended) = (self.probe, self.is_interactive());
+        let mut plan = self.driving.plan(
+            &self.shooting,
+            Request {
+                replayer,
+                choices: &self.replay.choices(),
+                listen: self.listen,
+                range: self.range.as_ref(),
+                free_player: self.free_player,
+                options: self.options(),
+                launch,
+            },
+        )?;
         for moment in &self.pause_at {
-            let frame = replayer.frame_at(moment)?;
-            anyhow::ensure!(
-                frames.contains(&frame),
-                "--pause-at {moment} is frame {frame}, and frames {}..{} are served",
-                frames.start,
-                frames.end
+            let (frame, Range { start, end }) = (replayer.frame_at(moment)?, &plan.frames);
+            ensure!(
+                plan.frames.contains(&frame),
+                "--pause-at {moment} is frame {frame}, and frames {start}..{end} are served"
             );
-            options.pauses.push(frame);
+            plan.options.pauses.push(frame);
         }
-        Ok(options)
+        if !plan.launch.shots.is_empty() {
+            plan.launch.screenshots.get_or_insert_with(|| "screenshots".into());
+        }
+        Ok(plan)
+    }
+
+    fn is_interactive(&self) -> bool {
+        self.interactive || !self.pause_at.is_empty()
     }
 }
 
 pub(crate) fn run(args: &Args) -> Result<Verdict> {
     let replayer =
         Replayer::new(progress::reading("Reading", &args.session)?, &args.replay.choices())?;
+    ensure!(
+        args.output.is_none() || !args.shooting.offline,
+        "--offline serves nothing for -o to record"
+    );
     args.output.iter().try_for_each(|path| ensure_not_input(path, &args.session))?;
     let output = args.output.as_ref().map(|path| Output::new(path, args.force)).transpose()?;
-    let playlist = args.playlist(&replayer)?;
-    if !playlist.has_clock() {
-        print::warning("the session has no clock sync, so the client is told that the time is 0");
-    }
-    let server = Server::bind(args.listen, &playlist, &args.options(&replayer, &playlist)?)?;
+    let mut plan = args.plan(&replayer)?;
     progress::close();
-    let (address, frames, settings) = (server.address(), playlist.frames(), replayer.settings());
-    let interrupted = interrupt::defer()?;
-    let source = replayer.session().facts()?.source;
-    let traffic = output.as_ref().map(|it| TrafficRecorder::new(it.draft(), source));
+    note_supplied(&plan);
+
+    // An earlier picture must not pass for this run's.
+    let folder = plan.launch.screenshots.clone().unwrap_or_default();
+    let shots: Vec<_> =
+        plan.launch.shots.iter().map(|it| folder.join(shot_name(*it) + ".png")).collect();
+    for shot in &shots {
+        Output::making_folders(shot, args.force)?.removing_earlier()?;
+    }
+    plan.launch
+        .screenshots
+        .iter()
+        .try_for_each(|it| std::fs::create_dir_all(it).with_context(|| cannot_write(it)))?;
+    let (frames, settings) = (plan.frames.clone(), replayer.settings());
     let status = if args.quiet { ProgressBar::hidden() } else { progress::bar("", frames.end.0) };
     status.set_style(ProgressStyle::with_template("{msg}  {wide_bar}")?);
+    plan.launch.echo = client::launch(&args.client, status.clone(), args.json).echo;
 
-    let mut launch = client::launch(&args.client, status.clone(), args.json);
-    (launch.pin_time, launch.pin_day_group) = (settings.pin_time, settings.pin_day_group);
-    let interactive = args.interactive || !args.pause_at.is_empty();
-    (launch.probe, launch.unattended) = (args.probe, interactive);
-    let client = Client::new(launch)?;
-    print::note(format!("listening on {address}"));
-    client.probe_address().iter().for_each(|at| print::note(format!("taking probes on {at}")));
-    let mut console = Console::open(interactive, status);
-    let Served { ending, report, observed, .. } =
-        serve(server, client, &mut WallClock::default(), traffic, move |playback| {
-            if interrupted.load(Ordering::Relaxed) {
-                playback.end(Ending::Stopped);
-            }
-            console.attend(playback);
-        })?;
+    let (mut ready, interrupted) = (plan.prepare()?, interrupt::defer()?);
+    let (address, source) = (ready.address(), replayer.session().facts()?.source);
+    ready.traffic = output.as_ref().map(|it| TrafficRecorder::new(it.draft(), source));
+    address.iter().for_each(|address| print::note(format!("listening on {address}")));
+    ready
+        .client
+        .probe_address()
+        .iter()
+        .for_each(|at| print::note(format!("taking probes on {at}")));
+
+    let mut console = Console::open(args.is_interactive(), status);
+    let served = ready.run(interrupted, &mut move |playback| console.attend(playback))?;
     progress::close();
-    observed.observer.warning().into_iter().for_each(print::warning);
+    warn_of(&served);
+    let Served { ending, report, observed, problem, lockstep, .. } = served;
     observed.failure().iter().for_each(|it| print::warning(format!("the client ended with {it}")));
+    problem.iter().for_each(print::warning);
+
     let mut saved = None;
     if let Some(output) = output.filter(|_| report.client.is_some()) {
         let mut choices = args.replay.choices();
@@ -187,6 +221,10 @@ pub(crate) fn run(args: &Args) -> Result<Verdict> {
         client_exit_code: observed.exit.and_then(|status| status.code()),
         hooks: hooks.map(|(name, count)| (name, count.into())).collect(),
         output: saved,
+        supplied: plan.playlist.iter().flat_map(Playlist::supplied).collect(),
+        shots: shots.iter().filter(|it| it.exists()).map(|it| it.display().to_string()).collect(),
+        problem,
+        lockstep,
         report,
     };
     print::either(args.json, &summary, summary.text(ending))?;
@@ -196,13 +234,17 @@ pub(crate) fn run(args: &Args) -> Result<Verdict> {
 
 #[derive(Serialize)]
 struct Summary {
-    address: SocketAddr,
+    address: Option<SocketAddr>,
     range: [u64; 2],
     #[serde(flatten)]
     report: Report,
     client_exit_code: Option<i32>,
     hooks: serde_json::Map<String, serde_json::Value>,
     output: Option<String>,
+    supplied: Vec<Supplied>,
+    shots: Vec<String>,
+    problem: Option<String>,
+    lockstep: Option<LockstepReport>,
 }
 
 impl Summary {
@@ -220,6 +262,8 @@ impl Summary {
             ("Reached", format!("frame {frame} ({}) of {start}..{end}", frame.clock())),
             ("Sent", format!("{messages} messages in {packets} packets, {resent} of them again")),
         ];
+        rows.retain(|(name, _)| self.address.is_some() || ["Ending", "Reached"].contains(name));
+        rows.extend(self.shots.iter().map(|path| ("Shot", path.clone())));
         let oddities = [
             ("Resends refused", self.report.resends_refused),
             ("Waits timed out", self.report.waits_timed_out),

@@ -2,5 +2,7 @@
 
 pub(crate) mod command;
 mod console;
+pub(crate) mod driving;
+pub(crate) mod preset;
 
 pub(crate) use self::command::duration;

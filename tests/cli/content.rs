@@ -2,7 +2,9 @@
 
 use std::fs::{self, File};
 
-use acreplay_content::{DatRole, DatWriter, HookKind, PhysicsScript, Record, RecordId, TimedHook};
+use acreplay_content::{
+    Dat, DatRole, DatWriter, HookKind, PhysicsScript, Record, RecordId, TimedHook,
+};
 use acreplay_testkit::shared;
 use serde_json::json;
 
@@ -122,14 +124,30 @@ fn show_gives_the_bytes_of_what_it_cannot_decode() {
 fn the_export_verifies_and_holds_the_built_in_records() {
     let sandbox = Sandbox::new();
     let written = sandbox.json(&["content", "export", "new/world"]);
-    assert_eq!(names(&sandbox, "new/world"), ["client_cell_1.dat", "client_portal.dat"]);
+    let files = ["client_cell_1.dat", "client_local_English.dat", "client_portal.dat"];
+    assert_eq!(names(&sandbox, "new/world"), files);
     let records = [0, 1].map(|file| written["files"][file]["records"].as_u64().unwrap());
     let report = sandbox.json(&["content", "verify", "--dats", "new/world"]);
-    assert_eq!(report["decoded"], records[0] + records[1] + 2);
+    // Each file has an iteration record more, and the two rule tables are not decoded.
+    assert_eq!(report["decoded"], records[0] + records[1]);
+    assert_eq!(report["skipped"], 2);
     assert_eq!(
         sandbox.json(&["content", "show", "0x13000000"]),
         sandbox.json(&["content", "show", "0x13000000", "--dats", "new/world"])
     );
+}
+
+#[test]
+fn the_export_has_what_clients_open_as_they_start() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&["content", "export", "."]);
+    let language = Dat::open(&sandbox.path("client_local_English.dat"), DatRole::Language).unwrap();
+    assert!(language.read(RecordId::ITERATION).unwrap().is_some());
+    assert_eq!(fs::read(sandbox.path("client_local_English.dat")).unwrap()[0x14C], 3);
+    let portal = Dat::open(&sandbox.path("client_portal.dat"), DatRole::Portal).unwrap();
+    let table = |id| portal.read(RecordId(id)).unwrap().unwrap();
+    assert_eq!(table(0x0E00_0004), [4, 0, 0, 14, 0, 0, 32, 0]);
+    assert_eq!(table(0x0E00_000E), [14, 0, 0, 14, 0, 0, 32, 0, 0, 0, 32, 0]);
 }
 
 #[test]
@@ -140,7 +158,11 @@ fn export_replaces_files_only_with_force() {
     assert!(sandbox.refused(&["content", "export", "."]).contains("--force"));
     assert_eq!(names(&sandbox, "."), ["CLIENT_CELL_1.DAT"]);
     assert_eq!(fs::read(&theirs).unwrap(), b"theirs");
+    let language = sandbox.path("client_local_english.dat");
+    fs::write(&language, "theirs").unwrap();
     sandbox.ok(&["content", "export", ".", "--force"]);
-    assert_eq!(names(&sandbox, "."), ["CLIENT_CELL_1.DAT", "client_portal.dat"]);
+    let files = ["CLIENT_CELL_1.DAT", "client_local_english.dat", "client_portal.dat"];
+    assert_eq!(names(&sandbox, "."), files);
+    assert_eq!(fs::read(language).unwrap(), b"theirs");
     assert_ne!(fs::read(&theirs).unwrap(), b"theirs");
 }

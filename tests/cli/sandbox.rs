@@ -29,6 +29,7 @@ impl Sandbox {
             .args(args)
             .current_dir(self.0.path())
             .env_remove("ACREPLAY_DATS")
+            .env_remove("DISPLAY")
             .env_remove("RUST_LOG");
         command
     }

@@ -1,6 +1,7 @@
 //! `serve`, with the test client at the other end.
 
 pub(crate) mod client;
+mod real_clients;
 
 use std::io::{BufRead, BufReader, Write};
 use std::net::UdpSocket;

@@ -1,6 +1,6 @@
 //! Runs the commands of the tutorial. A comment among them is text that the one before must print.
 
-#![cfg(unix)]
+#![cfg(all(target_os = "linux", target_arch = "x86_64"))]
 
 use std::path::Path;
 use std::process::Command;
@@ -14,7 +14,8 @@ fn follow(text: &str, folder: &Path) -> usize {
         format!("{}:{}", program.parent().unwrap().display(), std::env::var("PATH").unwrap());
     let blocks = text.split("```sh\n").skip(1).map(|it| it.split("```").next().unwrap());
     let (mut printed, mut commands) = (String::new(), 0);
-    for line in blocks.flat_map(str::lines) {
+    // The tests have built the example.
+    for line in blocks.flat_map(str::lines).filter(|line| !line.starts_with("cargo build")) {
         if let Some(expected) = line.strip_prefix("# ") {
             assert!(printed.contains(expected), "no {expected:?} in\n{printed}");
             continue;
@@ -31,11 +32,14 @@ fn follow(text: &str, folder: &Path) -> usize {
 
 #[test]
 fn its_commands_print_what_it_says() {
-    if !crate::picture::has_adapter() {
+    if crate::example::example_client().is_none() || !crate::lockstep::can_draw_with(&[]) {
         return;
     }
     let sandbox = Sandbox::new();
     let fixtures = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures");
     std::os::unix::fs::symlink(fixtures, sandbox.path("fixtures")).unwrap();
+    let built = Path::new(env!("CARGO_BIN_EXE_acreplay")).parent().unwrap();
+    std::fs::create_dir(sandbox.path("target")).unwrap();
+    std::os::unix::fs::symlink(built, sandbox.path("target/debug")).unwrap();
     assert!(follow(include_str!("../../docs/tutorial.md"), &sandbox.path("")) > 10);
 }

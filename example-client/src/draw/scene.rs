@@ -20,6 +20,8 @@ const GAZE: Vec3 = Vec3::new(0.0, 1.0, 0.02);
 const FIELD_OF_VIEW: f32 = 0.9;
 /// Metres. The shader's fog hides what is further away.
 const SIGHT: f32 = 170.0;
+/// Every item looks like a pot, and a smaller one fits in a hand.
+const HELD_SCALE: f32 = 0.35;
 
 // What the shader draws behind everything else.
 const OUTDOORS: f32 = 0.0;
@@ -81,14 +83,14 @@ fn globals(game: &Game<'_>, player: Pose, backdrop: f32, aspect: f32, now: Insta
 
 fn objects(game: &Game<'_>, origin: Vec3, now: Instant) -> Vec<Prism> {
     let mut prisms = Vec::new();
-    for object in game.world.objects.values().filter(|object| object.is_visible()) {
-        let Some(pose) = object.pose(now).filter(|pose| pose.at.distance(origin) < SIGHT) else {
-            continue;
-        };
+    for object in game.world.objects.values().filter(|object| game.draws(object)) {
+        let pose = game.world.pose_of(object, now).filter(|it| it.at.distance(origin) < SIGHT);
+        let Some((pose, model)) = pose.zip(object.model) else { continue };
+        let scale = object.scale * if object.holder.is_some() { HELD_SCALE } else { 1.0 };
         let (turn, ..) = pose.rotation.to_euler(EulerRot::ZYX);
-        prisms.extend(game.loader.get(Asset::Model(object.model)).iter().map(|part| Prism {
-            at: pose.at - origin + pose.rotation * part.at * object.scale,
-            size: part.size * object.scale,
+        prisms.extend(game.loader.get(Asset::Model(model)).iter().map(|part| Prism {
+            at: pose.at - origin + pose.rotation * part.at * scale,
+            size: part.size * scale,
             colour: part.colour,
             turn,
         }));

@@ -62,7 +62,7 @@ impl Drop for Network {
 }
 
 /// A socket on a free port that can reach `peer`, and only this machine if `peer` is on it.
-pub(crate) fn bind_for(peer: SocketAddr) -> Result<UdpSocket> {
+fn bind_for(peer: SocketAddr) -> Result<UdpSocket> {
     let own: IpAddr = match peer.ip() {
         address if address.is_loopback() => address,
         IpAddr::V4(_) => Ipv4Addr::UNSPECIFIED.into(),

@@ -116,15 +116,26 @@ impl Observer {
     pub fn listen(&self, address: SocketAddr) -> io::Result<ProbeListener> {
         let (socket, observer) = (udp::bind(address)?, self.clone());
         let address = socket.local_addr()?;
-        let listener = Listener::start(Arc::new(socket), move |datagram, _| {
-            let text = encoding_rs::UTF_8.decode(datagram).0;
-            for line in text.lines().filter(|line| !line.trim().is_empty()) {
-                let mut state = observer.state();
-                let probe = Probe::parse(line, &mut state.unknown_keys).map(Heard::Probe);
-                state.hear(probe);
-            }
-        })?;
+        let listener =
+            Listener::start(Arc::new(socket), move |datagram, _| observer.probes(datagram))?;
         Ok(ProbeListener { address, _listener: listener })
+    }
+
+    /// Takes the probes of one datagram.
+    #[doc(hidden)]
+    pub fn probes(&self, datagram: &[u8]) {
+        let text = encoding_rs::UTF_8.decode(datagram).0;
+        for line in text.lines().filter(|line| !line.trim().is_empty()) {
+            let mut state = self.state();
+            let probe = Probe::parse(line, &mut state.unknown_keys).map(Heard::Probe);
+            state.hear(probe);
+        }
+    }
+
+    /// While this is off, a hook that fires becomes known and is not counted.
+    #[doc(hidden)]
+    pub fn set_counting(&self, is_counting: bool) {
+        self.state().seen.ignores_counts = !is_counting;
     }
 
     /// The total of each hook measured so far. Empty until the client has told of any.

@@ -53,6 +53,7 @@ pub(super) struct Observations {
     /// The newest span of each hook, script and owner.
     newest: HashMap<(String, Option<u32>, Option<String>), usize>,
     pub(super) frame_times: Vec<FrameValues>,
+    pub(super) ignores_counts: bool,
     /// The frames over which the client was watched.
     watched: Option<RangeInclusive<Frame>>,
     /// Things other than hooks, for the run's summary.
@@ -76,6 +77,7 @@ impl Observations {
     /// `frame` is unknown for a total. A count of 0 says that the hook was measured.
     pub(super) fn add(&mut self, firing: Firing, frame: Option<Frame>) -> Result<(), String> {
         let Firing { hook, script, owner, count } = firing;
+        let count = if self.ignores_counts { 0 } else { count };
         if hook.is_empty() || hook.len().max(owner.as_deref().map_or(0, str::len)) > LONGEST_NAME {
             return Err(format!("a hook or an owner needs a name of 1 to {LONGEST_NAME} bytes"));
         }

@@ -1,14 +1,17 @@
 //! A client's process: reading its output, and stopping it.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, PipeReader};
 use std::process::{Child, Command, ExitStatus, Stdio};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use acreplay_recorder::Observer;
 
+use sysinfo::Signal;
+
 use crate::Launch;
+use crate::family::Family;
 
 /// How long a client that was asked to end has before it is killed.
 const GRACE: Duration = Duration::from_secs(2);
@@ -28,11 +31,39 @@ pub enum Stream {
 /// lines that they complete. Each of the two adds up to the whole stream.
 pub type Echo = Arc<dyn Fn(Stream, &[u8], &[u8]) + Send + Sync>;
 
-/// Dropping it stops the process.
+/// Dropping it stops the process, and every other that it started.
 pub(crate) struct Process {
     child: Child,
+    family: Family,
     readers: Vec<JoinHandle<()>>,
-    has_group: bool,
+    /// In lockstep.
+    pipes: Vec<Arc<Pipe>>,
+    was_asked: bool,
+}
+
+/// Tells whether a reader has taken in all that was written to it.
+struct Pipe {
+    /// Held from before a read until its lines are counted.
+    reading: Mutex<()>,
+    #[cfg(target_os = "linux")]
+    descriptor: std::os::fd::OwnedFd,
+}
+
+impl Pipe {
+    /// Whether there are bytes to read. With `waits`, it returns only once there are, or at the end.
+    #[cfg(target_os = "linux")]
+    fn has_bytes(&self, waits: bool) -> bool {
+        use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+        let mut polled =
+            [PollFd::new(std::os::fd::AsFd::as_fd(&self.descriptor), PollFlags::POLLIN)];
+        let _ = poll(&mut polled, if waits { PollTimeout::NONE } else { PollTimeout::ZERO });
+        polled[0].revents().is_some_and(|found| found.contains(PollFlags::POLLIN))
+    }
+
+    #[cfg(not(target_os = "linux"))]
+    fn has_bytes(&self, _: bool) -> bool {
+        false
+    }
 }
 
 impl Process {
@@ -42,11 +73,21 @@ impl Process {
             #[cfg(unix)]
             std::os::unix::process::CommandExt::process_group(&mut command, 0);
         }
-        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-        let stdout = child.stdout.take().map(|from| read(from, Stream::Stdout, launch, to));
-        let stderr = child.stderr.take().map(|from| read(from, Stream::Stderr, launch, to));
-        let readers = stdout.into_iter().chain(stderr).collect();
-        Ok(Self { child, readers, has_group: launch.unattended })
+        let family = Family::of(&mut command);
+        let ((stdout, stdout_end), (stderr, stderr_end)) = (io::pipe()?, io::pipe()?);
+        let child = command.stdout(stdout_end).stderr(stderr_end).spawn()?;
+        let mut process =
+            Self { child, family, readers: Vec::new(), pipes: Vec::new(), was_asked: false };
+        for (from, stream) in [(stdout, Stream::Stdout), (stderr, Stream::Stderr)] {
+            let pipe = Arc::new(Pipe {
+                reading: Mutex::new(()),
+                #[cfg(target_os = "linux")]
+                descriptor: from.try_clone()?.into(),
+            });
+            process.pipes.extend(launch.lockstep.then(|| Arc::clone(&pipe)));
+            process.readers.push(read(from, pipe, stream, launch, to));
+        }
+        Ok(process)
     }
 
     /// Its exit status, or `None` if it is still running after `limit`, which may be zero.
@@ -54,42 +95,55 @@ impl Process {
         within(limit, || self.child.try_wait().ok().flatten())
     }
 
-    #[cfg(unix)]
-    fn end(&mut self) {
-        use nix::sys::signal::{Signal, kill};
-        let id = self.child.id().cast_signed();
-        let target = nix::unistd::Pid::from_raw(if self.has_group { -id } else { id });
-        for signal in [Signal::SIGTERM, Signal::SIGKILL] {
-            if self.has_group || self.wait(Duration::ZERO).is_none() {
-                // It fails only if there is no one left to signal.
-                let _ = kill(target, signal);
-                self.wait(GRACE);
+    /// Its exit status, if it ended without being asked to.
+    pub(crate) fn own_exit(&mut self) -> Option<ExitStatus> {
+        self.wait(Duration::ZERO).filter(|_| !self.was_asked)
+    }
+
+    /// Waits until its output so far has been read.
+    pub(crate) fn catch_up(&self) {
+        for pipe in &self.pipes {
+            while pipe.reading.lock().is_ok_and(|_reading| pipe.has_bytes(false)) {
+                thread::yield_now();
             }
         }
     }
 
-    #[cfg(not(unix))]
-    fn end(&mut self) {
-        if self.wait(if self.has_group { Duration::ZERO } else { GRACE }).is_none() {
-            // Unlike `kill`, this also ends the programs that it started.
-            let id = self.child.id().to_string();
-            let _ = Command::new("taskkill").args(["/T", "/F", "/PID", &id]).output();
-            let _ = self.child.kill();
-            self.wait(GRACE);
-        }
+    pub(crate) fn family(&mut self) -> Vec<u32> {
+        let running = self.wait(Duration::ZERO).is_none().then(|| self.child.id());
+        self.family.search(running);
+        self.family.ids()
+    }
+
+    /// Windows has no way to ask.
+    pub(crate) fn ask_to_exit(&mut self) {
+        self.was_asked |= cfg!(unix) && !self.family().is_empty();
+        self.family.signal(Signal::Term);
     }
 }
 
 impl Drop for Process {
     fn drop(&mut self) {
-        self.end();
+        // A client in lockstep no longer runs, and so cannot answer.
+        if !self.was_asked && self.pipes.is_empty() {
+            self.ask_to_exit();
+            within(GRACE, || self.family().is_empty().then_some(()));
+        }
+        within(GRACE, || {
+            let is_gone = self.family().is_empty();
+            self.family.signal(Signal::Kill);
+            is_gone.then_some(())
+        });
+        let _ = self.child.kill();
+        self.wait(GRACE);
         within(OUTPUT_LIMIT, || self.readers.iter().all(JoinHandle::is_finished).then_some(()));
     }
 }
 
 /// Starts a thread that gives each line of a stream to the observer and the echo.
 fn read(
-    from: impl Read + Send + 'static,
+    from: PipeReader,
+    pipe: Arc<Pipe>,
     stream: Stream,
     launch: &Launch,
     observer: &Observer,
@@ -98,6 +152,8 @@ fn read(
     thread::spawn(move || {
         let (mut from, mut lines) = (BufReader::new(from), Vec::new());
         loop {
+            pipe.has_bytes(true);
+            let _reading = pipe.reading.lock();
             let piece = from.fill_buf().unwrap_or_default();
             let (length, held) = (piece.len(), lines.len());
             lines.extend_from_slice(piece);

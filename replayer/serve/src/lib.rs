@@ -16,7 +16,7 @@ mod server;
 pub use error::{Error, Result};
 pub use options::{Options, Speed};
 pub use playback::Playback;
-pub use playlist::{Playlist, Selection};
+pub use playlist::{Playlist, Selection, Supplied};
 pub use report::{Ending, Phase, Report};
 pub use server::Server;
 

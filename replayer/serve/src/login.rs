@@ -7,13 +7,14 @@ const CHARACTER_SLOTS: u32 = 11;
 /// Keeps a name's length within the two bytes that announce it.
 const LONGEST_NAME: usize = 255;
 
-/// Something that the server waits for the client to send.
+/// Something from the client that the server waits for or acts on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Answer {
     DataFilesChecked,
     CharacterChosen,
     EnteredWorld,
     LeftPortalSpace,
+    LoggedOff,
 }
 
 impl Answer {
@@ -22,6 +23,7 @@ impl Answer {
             plain::DataFileCheckResponse => Self::DataFilesChecked,
             plain::EnterWorldRequest => Self::CharacterChosen,
             plain::EnterWorld => Self::EnteredWorld,
+            plain::LogOff => Self::LoggedOff,
             action::LoginComplete => Self::LeftPortalSpace,
             _ => return None,
         })
@@ -82,11 +84,11 @@ pub(crate) fn account(login: &[u8]) -> Option<&[u8]> {
     text.get(..u16::from_le_bytes(*length).into())?.split(|byte| *byte == b':').next()
 }
 
-fn words(words: &[u32]) -> Vec<u8> {
+pub(crate) fn words(words: &[u32]) -> Vec<u8> {
     words.iter().flat_map(|word| word.to_le_bytes()).collect()
 }
 
-fn string(text: &[u8]) -> Vec<u8> {
+pub(crate) fn string(text: &[u8]) -> Vec<u8> {
     let text = &text[..text.len().min(LONGEST_NAME)];
     let mut bytes = [&(text.len() as u16).to_le_bytes(), text].concat();
     bytes.resize(bytes.len().next_multiple_of(4), 0);

@@ -53,6 +53,14 @@ pub struct Options {
     pub pauses: Vec<FrameNumber>,
     /// How long to keep the client in the world after the last frame.
     pub linger: Duration,
+    /// How far, on top of `patience`, the game clock is behind until the client has first left
+    /// portal space. The retail client's clock never goes back, so it keeps a longer wait.
+    pub clock_lead: Duration,
+    /// For a client on a virtual clock: no time depends on when it answers. The world waits for
+    /// [`Playback::enter_world`](crate::Playback::enter_world), a login's portal space lasts exactly
+    /// `patience`, and a teleport's as long as it did in the session.
+    #[doc(hidden)]
+    pub lockstep: bool,
 }
 
 impl Default for Options {
@@ -66,6 +74,8 @@ impl Default for Options {
             time_limit: None,
             pauses: Vec::new(),
             linger: Duration::ZERO,
+            clock_lead: Duration::from_secs(600),
+            lockstep: false,
         }
     }
 }

@@ -15,6 +15,8 @@ const ACK_EVERY: Duration = Duration::from_secs(2);
 const FINAL_ACK_EVERY: Duration = Duration::from_millis(200);
 /// The retail client acknowledges every 2 s, and some clients never do.
 const FINAL_WAIT: Duration = Duration::from_secs(5);
+/// The least that a client is kept after the end, so that a crash on the last message is seen.
+const SHORTEST_LINGER: Duration = Duration::from_millis(500);
 
 /// Every `now` is the time since serving began, and never goes back.
 pub struct Playback<'a> {
@@ -26,6 +28,7 @@ pub struct Playback<'a> {
     link: Option<Link>,
     acknowledged: Duration,
     all_sent: Option<Duration>,
+    disconnected: bool,
     outbox: Vec<(Route, Vec<u8>)>,
     report: Report,
 }
@@ -40,6 +43,7 @@ impl<'a> Playback<'a> {
             link: None,
             acknowledged: Duration::ZERO,
             all_sent: None,
+            disconnected: false,
             outbox: Vec::new(),
             report: Report { frame: playlist.frames().start, ..Report::default() },
         }
@@ -81,14 +85,56 @@ impl<'a> Playback<'a> {
         self.playhead.paused = paused;
     }
 
-    /// Disconnects the client. If everything had been sent, that still counts as played.
+    /// In lockstep: whether the client is waiting for [`Playback::enter_world`].
+    #[doc(hidden)]
+    pub fn asks_to_enter(&self) -> bool {
+        self.playhead.asks_to_enter && !self.report.logged_in
+    }
+
+    #[doc(hidden)]
+    pub fn enter_world(&mut self, now: Duration) {
+        self.playhead.enter_world();
+        self.acknowledged = now;
+    }
+
+    /// Disconnects the client. That still counts as played if everything had been sent to a client
+    /// that was in the world and alive.
     pub fn end(&mut self, ending: Ending) {
+        let is_alive = match ending {
+            Ending::ClientLeft => true,
+            Ending::ClientSilent => false,
+            _ => self.is_heard_after_end(Duration::ZERO),
+        };
+        let is_played = is_alive && self.all_sent.is_some() && self.report.left_loading_screen;
+        self.close(if is_played { Ending::Played } else { ending });
+    }
+
+    /// The client's process has ended, before or after the playback. A failure is never counted as
+    /// played, unless it came after the client's log-off or after our disconnect.
+    pub fn client_exited(&mut self, succeeded: bool) {
+        if succeeded || self.report.logged_off {
+            return self.end(Ending::ClientLeft);
+        }
+        let left = self.link.as_ref().is_some_and(|link| link.client_left && !self.disconnected);
+        if left && self.report.ending == Some(Ending::Played) {
+            self.report.ending = Some(Ending::ClientLeft);
+        }
+        self.close(Ending::ClientLeft);
+    }
+
+    fn is_heard_after_end(&self, by: Duration) -> bool {
+        let times = self.link.as_ref().map(|link| link.heard).zip(self.all_sent);
+        times.is_some_and(|(heard, all_sent)| heard > all_sent.saturating_add(by))
+    }
+
+    fn close(&mut self, ending: Ending) {
         if self.report.ending.is_some() {
             return;
         }
-        self.report.ending = Some(if self.all_sent.is_some() { Ending::Played } else { ending });
+        self.report.ending = Some(ending);
         let last_packets =
             self.link.as_mut().filter(|link| !link.client_left).map(Link::disconnect);
+        self.disconnected = last_packets.is_some();
         self.post(last_packets.unwrap_or_default());
     }
 
@@ -125,6 +171,9 @@ impl<'a> Playback<'a> {
     pub fn poll(&mut self, now: Duration) -> Vec<(Route, Vec<u8>)> {
         if self.report.ending.is_none() {
             self.play(now);
+        } else if let Some(answers) = self.link.as_mut().map(Link::flush) {
+            // Some clients ignore a disconnect, and log off when they are asked to exit.
+            self.post(answers);
         }
         if let Some(ending) = self.ending(now) {
             self.end(ending);
@@ -138,12 +187,16 @@ impl<'a> Playback<'a> {
         let mut datagrams = Vec::new();
         loop {
             datagrams.extend(std::iter::from_fn(|| link.pop(now, &mut self.report)));
-            if !(link.is_idle() && self.playhead.feed(link, now, &mut self.report)) {
+            let is_ready = link.is_idle() && link.logged_off.is_none();
+            if !(is_ready && self.playhead.feed(link, now, &mut self.report)) {
                 break;
             }
         }
-        if link.is_idle() && self.playhead.phase(&self.report) == Phase::Finishing {
-            self.all_sent.get_or_insert(now);
+        let is_finishing = self.playhead.phase(&self.report) == Phase::Finishing;
+        if is_finishing && link.is_idle() && self.all_sent.is_none() {
+            self.all_sent = Some(now);
+            // One more packet to acknowledge, which shows that the client is still alive.
+            link.time_sync(self.playhead.game_time());
         }
         let in_doubt = self.all_sent.is_some_and(|since| now - since < FINAL_WAIT);
         if now - self.acknowledged >= if in_doubt { FINAL_ACK_EVERY } else { ACK_EVERY } {
@@ -162,14 +215,19 @@ impl<'a> Playback<'a> {
             return Some(Ending::TimeLimit);
         }
         let link = self.link.as_ref()?;
-        if link.client_left {
+        let is_answered = |asked| link.is_all_acknowledged() || now - asked >= FINAL_WAIT;
+        if link.client_left || link.logged_off.is_some_and(is_answered) {
             return Some(Ending::ClientLeft);
         }
         if now - link.heard >= self.options.silence_limit {
             return Some(Ending::ClientSilent);
         }
-        let lingered = (now - self.all_sent?).checked_sub(self.options.linger)?;
-        (link.is_all_acknowledged() || lingered >= FINAL_WAIT).then_some(Ending::Played)
+        let linger = self.options.linger.max(SHORTEST_LINGER);
+        let lingered = (now - self.all_sent?).checked_sub(linger)?;
+        let never_acknowledges = lingered >= FINAL_WAIT && self.is_heard_after_end(linger);
+        let is_in_world = self.report.left_loading_screen;
+        let ending = if is_in_world { Ending::Played } else { Ending::StillLoading };
+        (link.is_all_acknowledged() || never_acknowledges).then_some(ending)
     }
 
     fn post(&mut self, datagrams: Vec<Vec<u8>>) {

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use acreplay_sim::FrameNumber;
+
 use crate::link::Link;
 use crate::login::Answer;
 use crate::playlist::{Playlist, Step, frame_at, time_of};
@@ -11,6 +13,8 @@ const SYNC_EVERY: Duration = Duration::from_secs(20);
 /// A client runs its clock in real time, so it strays at another speed, in a pause or under a pin.
 const FURTHEST_DRIFT_SECONDS: f64 = 1.0;
 const SYNC_AT_MOST_EVERY: Duration = Duration::from_millis(100);
+/// OpenAC takes no time that is not positive.
+const EARLIEST_TIME: f64 = 0.001;
 
 /// What the client was last told of the clock.
 struct Told {
@@ -31,7 +35,19 @@ pub(crate) struct Playhead<'a> {
     pauses: Vec<Duration>,
     patience: Duration,
     waiting_since: Option<Duration>,
+    /// How many times the client should have left portal space by now.
+    portals: u64,
     told: Option<Told>,
+    /// How far behind the game clock is served. `None` once the client is in the world.
+    clock_lead: Option<Duration>,
+    /// Playing was held, so the client's clock is set as soon as it runs again.
+    was_held: bool,
+    lockstep: bool,
+    /// In lockstep: the client has asked to enter the world, and then has been let in.
+    pub(crate) asks_to_enter: bool,
+    may_enter: bool,
+    /// The next portal space is that of a login.
+    is_logging_in: bool,
 }
 
 impl<'a> Playhead<'a> {
@@ -44,14 +60,23 @@ impl<'a> Playhead<'a> {
         Self {
             playlist,
             next_cue: 0,
-            due: span.start,
+            due: if options.lockstep { time_of(frame_at(span.start)) } else { span.start },
             moved: Duration::ZERO,
             speed: options.speed,
             paused: false,
             pauses,
             patience: options.patience,
             waiting_since: None,
+            portals: 0,
             told: None,
+            // A pinned clock is passed in any case, and in lockstep by the same on every run.
+            clock_lead: (playlist.clock.running || options.lockstep)
+                .then(|| options.clock_lead.saturating_add(options.patience)),
+            was_held: false,
+            lockstep: options.lockstep,
+            asks_to_enter: false,
+            may_enter: false,
+            is_logging_in: false,
         }
     }
 
@@ -61,12 +86,21 @@ impl<'a> Playhead<'a> {
     }
 
     pub(crate) fn game_time(&self) -> f64 {
-        self.playlist.clock.time(self.position())
+        let time = self.playlist.clock.time(self.position());
+        self.clock_lead
+            .map_or(time, |lead| (time - lead.as_secs_f64()).max(EARLIEST_TIME.min(time)))
     }
 
     /// Gives up catching up, so that a new speed or a pause takes effect at once.
     pub(crate) fn settle(&mut self) {
-        self.due = self.position();
+        let position = self.position();
+        self.due = if self.lockstep { time_of(frame_at(position)) } else { position };
+        self.was_held = true;
+    }
+
+    /// The clock is then behind by just the time that the login's portal space will take.
+    pub(crate) fn enter_world(&mut self) {
+        (self.may_enter, self.clock_lead, self.told) = (true, Some(self.patience), None);
     }
 
     pub(crate) fn phase(&self, report: &Report) -> Phase {
@@ -88,14 +122,22 @@ impl<'a> Playhead<'a> {
         let passed = now.saturating_sub(std::mem::replace(&mut self.moved, now));
         if self.phase(report) == Phase::Playing {
             let passed = passed.mul_f64(self.speed.factor());
-            self.due = self.due.saturating_add(passed).min(self.stop());
+            let due = self.due.saturating_add(passed);
+            // In lockstep it stays on the end of a frame, so that a frame's messages go together.
+            let nearest = time_of(frame_at(due.saturating_sub(time_of(FrameNumber(1)) / 2)));
+            self.due = if self.lockstep { nearest } else { due }.min(self.stop());
         }
     }
 
     /// Gives the link the next thing that is due. Returns whether there was one.
     pub(crate) fn feed(&mut self, link: &mut Link, now: Duration, report: &mut Report) -> bool {
         report.frame = frame_at(self.position());
-        if self.sync_clock(link, now) {
+        report.in_portal_space = link.answers(Answer::LeftPortalSpace) < self.portals;
+        let has_landed = self.portals > 0 || report.left_loading_screen && !self.lockstep;
+        if has_landed && self.clock_lead.take().is_some() {
+            (self.told, self.was_held) = (None, true);
+        }
+        if self.sync_clock(link, now, report) {
             return true;
         }
         if self.paused && report.logged_in {
@@ -104,7 +146,9 @@ impl<'a> Playhead<'a> {
         let Some(cue) = self.playlist.cues.get(self.next_cue).filter(|cue| cue.at <= self.due)
         else {
             let due = self.due;
-            self.paused |= self.pauses.pop_if(|pause| *pause <= due).is_some();
+            if self.pauses.pop_if(|pause| *pause <= due).is_some() {
+                (self.paused, self.told) = (true, None);
+            }
             return false;
         };
         match &cue.step {
@@ -116,6 +160,8 @@ impl<'a> Playhead<'a> {
                     return false;
                 }
                 report.logged_in |= answer == Answer::EnteredWorld;
+                self.is_logging_in = answer == Answer::EnteredWorld;
+                self.portals += u64::from(answer == Answer::LeftPortalSpace);
                 self.waiting_since = None;
             }
         }
@@ -134,6 +180,19 @@ impl<'a> Playhead<'a> {
         report: &mut Report,
     ) -> bool {
         let given = link.answers(answer);
+        if self.lockstep && report.logged_in {
+            let allowance = match answer {
+                Answer::LeftPortalSpace if self.is_logging_in => self.patience,
+                Answer::LeftPortalSpace => Duration::ZERO,
+                _ => self.patience / 2,
+            };
+            let is_over = now - *self.waiting_since.get_or_insert(now) >= allowance;
+            report.waits_timed_out += u64::from(is_over && given < times);
+            return is_over;
+        } else if self.lockstep && answer == Answer::EnteredWorld {
+            self.asks_to_enter = given >= times;
+            return self.may_enter;
+        }
         // A client that never sent the last one will not send this one either.
         if given + 1 != times {
             return true;
@@ -146,7 +205,11 @@ impl<'a> Playhead<'a> {
     }
 
     /// Returns whether a sync was sent.
-    fn sync_clock(&mut self, link: &mut Link, now: Duration) -> bool {
+    fn sync_clock(&mut self, link: &mut Link, now: Duration, report: &Report) -> bool {
+        let runs = self.phase(report) == Phase::Playing && self.position() == self.due;
+        if runs && std::mem::take(&mut self.was_held) {
+            self.told = None;
+        }
         let time = self.game_time();
         let recorded_syncs = self.playlist.clock.syncs_by(self.position());
         let needed = self.told.as_ref().is_none_or(|told| {

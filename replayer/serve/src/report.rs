@@ -35,6 +35,12 @@ pub enum Ending {
     LoginLimit,
     #[display("the time limit passed")]
     TimeLimit,
+    /// Everything was sent, but the client never reported leaving the portal space of its login.
+    #[display("the client never left its loading screen")]
+    StillLoading,
+    /// In lockstep: the client could not be made to go on.
+    #[display("the client is stuck")]
+    Stuck,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
@@ -46,6 +52,12 @@ pub struct Report {
     pub client: Option<SocketAddr>,
     /// The client chose its character and entered the world.
     pub logged_in: bool,
+    /// It reported leaving the portal space of its login.
+    pub left_loading_screen: bool,
+    /// It has not reported leaving the last portal space that it was waited for in.
+    pub in_portal_space: bool,
+    /// It asked to log off.
+    pub logged_off: bool,
     /// The latest frame of the session that was reached.
     pub frame: FrameNumber,
     pub messages: u64,

@@ -1,5 +1,6 @@
 //! The sockets of a playback.
 
+use std::collections::VecDeque;
 use std::net::{SocketAddr, UdpSocket};
 use std::time::{Duration, Instant};
 
@@ -15,6 +16,8 @@ const MOST_READ_IN_A_TURN: usize = 1024;
 pub struct Server<'a> {
     sockets: [(UdpSocket, SocketAddr); 2],
     buffer: Vec<u8>,
+    /// What the client's socket had no room for.
+    unsent: VecDeque<(Route, Vec<u8>)>,
     /// For [`Server::turn`] only.
     started: Instant,
     playback: Playback<'a>,
@@ -31,7 +34,13 @@ impl<'a> Server<'a> {
             .and_then(|[first, second]| Ok([prepare(first)?, prepare(second)?]))
             .map_err(|source| Error::Listen { address, source })?;
         let playback = Playback::new(playlist, options, sockets[0].1);
-        Ok(Self { sockets, buffer: vec![0; 1 << 16], started: Instant::now(), playback })
+        Ok(Self {
+            sockets,
+            buffer: vec![0; 1 << 16],
+            unsent: VecDeque::new(),
+            started: Instant::now(),
+            playback,
+        })
     }
 
     /// The address to give a client.
@@ -59,6 +68,12 @@ impl<'a> Server<'a> {
     /// Reads what has arrived, and sends what is due at `now`, without waiting. Returns the
     /// datagrams to and from the client. Call it once more after [`Playback::end`].
     pub fn exchange(&mut self, now: Duration) -> Vec<(Route, Vec<u8>)> {
+        self.exchange_at_most(now, usize::MAX)
+    }
+
+    /// Sends no more than `room` datagrams. The rest wait for the next call.
+    #[doc(hidden)]
+    pub fn exchange_at_most(&mut self, now: Duration, room: usize) -> Vec<(Route, Vec<u8>)> {
         let mut exchanged = Vec::new();
         for (socket, server) in &self.sockets {
             // An error is an empty socket, or Windows saying that a send found no one listening.
@@ -70,11 +85,14 @@ impl<'a> Server<'a> {
                 }
             }
         }
+        self.unsent.extend(self.playback.poll(now));
         // A send that fails is a lost packet, which the client asks for again.
-        exchanged.extend(self.playback.poll(now).into_iter().filter(|(route, datagram)| {
-            let (socket, _) = &self.sockets[usize::from(route.server != self.address())];
-            socket.send_to(datagram, route.client).is_ok()
-        }));
+        exchanged.extend(self.unsent.drain(..room.min(self.unsent.len())).filter(
+            |(route, datagram)| {
+                let (socket, _) = &self.sockets[usize::from(route.server != self.sockets[0].1)];
+                socket.send_to(datagram, route.client).is_ok()
+            },
+        ));
         exchanged
     }
 }

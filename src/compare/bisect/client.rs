@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::net::SocketAddr;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
@@ -11,34 +11,39 @@ use acreplay_compare::bisect::{
 };
 use acreplay_compare::diff::Side;
 use acreplay_db::{Run, RunOutcome, Session};
-use acreplay_harness::{self as harness, Client, Launch, Observed, Served, WallClock};
+use acreplay_harness::{self as harness, Observed, Plan, Served};
 use acreplay_replayer::{self as replayer, ContentChoice, MomentRange, Replayer};
-use acreplay_serve::{Ending, Options, Playlist, Selection, Server, Speed};
+use acreplay_serve::{Ending, Options, Speed};
 use anyhow::{Context, Result, bail, ensure};
 use indicatif::ProgressBar;
 use serde_json::{Map, Value, json};
 
-use super::{Args, CannotJudge, Report, programs};
+use super::{Args, CannotJudge, Report, programs, repeat};
 use crate::capture::{address, client};
 use crate::interrupt::{self, Scratch};
 use crate::print;
+use crate::serve::driving::{Driving, Request, Shooting, limit_time, note_supplied, warn_of};
 use crate::serve::duration;
 
 /// Among the settings of a run, since the counts of a client that left early are not those of one
 /// that stayed.
 const ENDING: &str = "ending";
+const ANCHOR: &str = "anchor_s";
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Another client")]
 pub(super) struct Serving {
-    /// The folder that the client writes PNG files into
-    #[arg(long, value_name = "DIR", requires = "client")]
-    screenshots: Option<PathBuf>,
     /// Play from A up to B [default: the whole session]
     #[arg(long, value_name = "A..B", requires = "client")]
     range: Option<MomentRange>,
     /// How many times faster than recorded
-    #[arg(long, value_name = "N", default_value = "1", requires = "client")]
+    #[arg(
+        long,
+        value_name = "N",
+        default_value = "1",
+        requires = "client",
+        conflicts_with = "lockstep"
+    )]
     speed: Speed,
     /// Serve on this port and the next; 0 finds a free pair
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:0", value_parser = address::parse)]
@@ -56,31 +61,32 @@ pub(super) struct Serving {
     /// Keep the client in the world this long after the end, as for its last screenshot
     #[arg(long, value_name = "TIME", default_value = "0s", value_parser = duration)]
     linger: Duration,
+    /// How long to wait for the client to leave portal space [default: 10s]
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    patience: Option<Duration>,
+
     /// The client to start; {host} and {port} in its arguments are filled in
     #[arg(last = true, value_name = "CLIENT")]
     pub(super) client: Vec<OsString>,
+
+    #[command(flatten)]
+    pub(super) driving: Driving,
+
+    #[command(flatten)]
+    shooting: Shooting,
 }
 
 /// What is played to the client and how it is started, the same on every commit.
-struct Setup<'a> {
-    serving: &'a Serving,
-    playlist: Playlist,
-    launch: Launch,
-}
+struct Setup(Plan);
 
 pub(super) fn step(args: &Args, session: &Session) -> Result<Report> {
-    let program = args.serving.client.first().and_then(|path| Path::new(path).file_stem());
-    ensure!(
-        program.is_none_or(|name| name != "acreplay"),
-        "acreplay is not a game client; name another build of it with --acreplay PROGRAM"
-    );
-    let setup = Setup::new(args, session)?;
+    let folder = Scratch::temporary()?;
+    let setup = Setup::new(args, session, folder.path())?;
     let baseline = (!args.baseline).then(|| setup.baseline(args, session)).transpose()?;
     programs::build(args)?;
     let interrupted = interrupt::defer()?;
 
     // Only --baseline may change the session, so trials are stored in a copy.
-    let folder = Scratch::temporary()?;
     let copy = folder.path().join("this-commit.acr");
     let mut original = std::fs::File::open(session.path())?;
     std::io::copy(&mut original, &mut std::fs::File::create(&copy)?)?;
@@ -96,7 +102,19 @@ pub(super) fn step(args: &Args, session: &Session) -> Result<Report> {
                     "serving ended with {now}, and for the baseline {then}"
                 )));
             }
-            args.compare(&Side::stored(session.clone(), baseline)?, &commit)?
+            let anchors = [&baseline, &run].map(|run| run.settings.get(ANCHOR).cloned());
+            let mut report = args.compare(&Side::stored(session.clone(), baseline)?, &commit)?;
+            if let [Some(then), Some(now)] = anchors
+                && then != now
+                && report.judgement.verdict == Outcome::Bad
+            {
+                let reason = &report.judgement.reason;
+                let why = format!(
+                    "{reason}, but its clock began at {now} s and the baseline's at {then} s"
+                );
+                report.judgement = Judgement::new(Outcome::Skip, why);
+            }
+            report
         }
         None => {
             let has_counts = !run.hooks.is_empty();
@@ -105,7 +123,8 @@ pub(super) fn step(args: &Args, session: &Session) -> Result<Report> {
             print::note("running the client again, to measure its own noise");
             let second = Side::stored(copy.clone(), setup.try_client(&copy)?.1)?;
             let mut report = args.compare(&commit, &second)?;
-            if report.judgement.verdict != Outcome::Good {
+            let agrees = report.judgement.verdict == Outcome::Good;
+            if !agrees {
                 print::warning(format!(
                     "the client differs from itself beyond the tolerance, so a bisection may blame \
                      the wrong commit: {}. Raise the tolerance, or leave out what varies",
@@ -113,6 +132,8 @@ pub(super) fn step(args: &Args, session: &Session) -> Result<Report> {
                 ));
             }
             report.judgement = store_baseline(&mut trial, &run, &copy, session)?;
+            report.judgement.reason +=
+                if agrees { "; two runs agree" } else { "; two runs differ" };
             report
         }
     };
@@ -152,8 +173,9 @@ fn store(trial: &mut Observed, session: &Session, name: &str) -> Result<Run> {
     session.runs()?.into_iter().find(|run| run.id == id).context("the run was not stored")
 }
 
-impl<'a> Setup<'a> {
-    fn new(args: &'a Args, session: &Session) -> Result<Self> {
+impl Setup {
+    /// `scratch` takes the shots if no folder is given.
+    fn new(args: &Args, session: &Session, scratch: &Path) -> Result<Self> {
         let serving = &args.serving;
         ensure!(session.facts()?.finished, "the session is unfinished; run `acreplay compact`");
         // The client brings its own DATs, so ours are no reason to refuse.
@@ -165,25 +187,44 @@ impl<'a> Setup<'a> {
             }
             replayer => replayer,
         }?;
-        let mut selection = Selection::default();
-        selection.frames = serving.range.as_ref().map(|it| replayer.frames_in(it)).transpose()?;
-        let settings = replayer.settings();
-        let playlist = Playlist::new(session, replayer.content(), *settings, &selection)
-            .with_context(|| format!("cannot serve {}", args.session.display()))?;
         let mut launch = client::launch(&serving.client, ProgressBar::hidden(), true);
-        (launch.pin_time, launch.pin_day_group) = (settings.pin_time, settings.pin_day_group);
         (launch.probe, launch.unattended) = (Some(serving.probe), true);
-        Ok(Self { serving, playlist, launch })
+        let mut options = Options::default();
+        (options.speed, options.linger) = (serving.speed, serving.linger);
+        (options.login_limit, options.time_limit) = (Some(serving.login_limit), serving.time_limit);
+        options.patience = serving.patience.unwrap_or(options.patience);
+        let mut plan = serving.driving.plan(
+            &serving.shooting,
+            Request {
+                replayer: &replayer,
+                choices: &args.replay.choices(),
+                listen: serving.listen,
+                range: serving.range.as_ref(),
+                free_player: false,
+                options,
+                launch,
+            },
+        )?;
+        limit_time(&mut plan);
+        note_supplied(&plan);
+        if !plan.launch.shots.is_empty() {
+            plan.launch.screenshots.get_or_insert_with(|| scratch.join("shots"));
+        }
+        Ok(Self(plan))
     }
 
     /// Counts and pictures taken under other conditions say nothing of a commit.
     fn conditions(&self) -> Map<String, Value> {
-        let frames = self.playlist.frames();
+        let Plan { frames, options, launch, lockstep, playlist, .. } = &self.0;
         let conditions = [
             ("range", json!(format!("{}..{}", frames.start, frames.end))),
-            ("speed", json!(self.serving.speed.factor())),
-            ("pin_time", json!(self.launch.pin_time)),
-            ("pin_day_group", json!(self.launch.pin_day_group)),
+            ("speed", json!(options.speed.factor())),
+            ("pin_time", json!(launch.pin_time)),
+            ("pin_day_group", json!(launch.pin_day_group)),
+            ("lockstep", json!(lockstep.map(|_| true))),
+            ("offline", json!(playlist.is_none().then_some(true))),
+            ("patience", json!(lockstep.map(|_| options.patience.as_secs_f64()))),
+            ("shots", json!(Some(&launch.shots).filter(|shots| !shots.is_empty()))),
         ];
         conditions.into_iter().map(|(name, value)| (name.to_owned(), value)).collect()
     }
@@ -199,29 +240,17 @@ impl<'a> Setup<'a> {
         let needs_pictures =
             args.judge.contains(&Criterion::Pictures) && !side.pictures()?.is_empty();
         ensure!(
-            self.serving.screenshots.is_some() || !needs_pictures,
+            self.0.launch.screenshots.is_some() || !needs_pictures,
             "the baseline has pictures; pass --screenshots DIR, or --judge counts"
         );
         Ok(run)
     }
 
-    fn options(&self) -> Options {
-        let Serving { speed, login_limit, time_limit, linger, .. } = *self.serving;
-        let frames = self.playlist.frames();
-        let playing = (frames.end.seconds() - frames.start.seconds()) / speed.factor();
-        let generous = Duration::from_secs_f64(2.0 * playing + 60.0);
-        let mut options = Options::default();
-        (options.speed, options.linger, options.login_limit) = (speed, linger, Some(login_limit));
-        options.time_limit =
-            time_limit.or(Some(generous.saturating_add(login_limit).saturating_add(linger)));
-        options
-    }
-
     /// Plays to the client once, and stores its run and its screenshots in `copy`.
     fn try_client(&self, copy: &Session) -> Result<(Observed, Run)> {
         let screenshots =
-            self.serving.screenshots.as_deref().map(Screenshots::watch).transpose()?;
-        let mut trial = self.play(screenshots.as_ref().map(Screenshots::folder))?;
+            self.0.launch.screenshots.as_deref().map(Screenshots::watch).transpose()?;
+        let mut trial = self.play()?;
         let mut pictures = copy.add_pictures()?;
         match screenshots.map(|screenshots| screenshots.gather(&mut pictures)) {
             Some(Err(ScreenshotError::Picture(error))) => bail!(CannotJudge(error.to_string())),
@@ -232,33 +261,30 @@ impl<'a> Setup<'a> {
         Ok((trial, run))
     }
 
-    fn play(&self, screenshots: Option<&Path>) -> Result<Observed> {
-        let server = Server::bind(self.serving.listen, &self.playlist, &self.options())?;
-        let mut launch = self.launch.clone();
-        launch.screenshots = screenshots.map(Path::to_owned);
-        let (client, interrupted) = (Client::new(launch)?, interrupt::defer()?);
-        let served = harness::serve(server, client, &mut WallClock::default(), None, |playback| {
-            if interrupted.load(Ordering::Relaxed) {
-                playback.end(Ending::Stopped);
-            }
-        });
-        if let Err(error @ harness::Error::Start(..)) = served {
+    fn play(&self) -> Result<Observed> {
+        let served = self.0.prepare()?.run(interrupt::defer()?, &mut |_| {});
+        if let Err(error @ (harness::Error::Start(..) | harness::Error::Outside(_))) = served {
             bail!(CannotJudge(format!("{:#}", anyhow::Error::from(error))));
         }
-        let Served { ending, report, mut observed, .. } = served?;
-        observed.observer.warning().into_iter().for_each(print::warning);
-
+        served.iter().for_each(warn_of);
+        let Served { ending, report, mut observed, problem, lockstep, .. } = served?;
         ensure!(ending != Ending::Stopped, "interrupted");
         let crash = observed.failure();
         let why = crash.map_or(ending.to_string(), |status| format!("it ended with {status}"));
+        let why = problem.map_or(why.clone(), |problem| format!("{why}: {problem}"));
         if !report.logged_in {
             bail!(CannotJudge(format!("the client never entered the world: {why}")));
+        }
+        if self.0.playlist.is_some() && !report.left_loading_screen {
+            bail!(CannotJudge(format!("the client never left its loading screen: {why}")));
         }
         if ending != Ending::Played && (ending != Ending::ClientLeft || crash.is_some()) {
             bail!(CannotJudge(format!("the client got as far as frame {}: {why}", report.frame)));
         }
         observed.run.settings.extend(self.conditions());
         observed.run.settings.insert(ENDING.to_owned(), json!(ending));
+        observed.run.settings.extend(lockstep.map(|it| (ANCHOR.to_owned(), json!(it.anchor_s))));
+        observed.run.settings.insert(repeat::FLAGS.to_owned(), repeat::given()?.into());
         Ok(observed)
     }
 }

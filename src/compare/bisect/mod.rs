@@ -2,11 +2,12 @@
 
 mod client;
 mod programs;
+mod repeat;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 
-use acreplay_compare::bisect::{Criterion, Judgement, Outcome, store_baseline};
+use acreplay_compare::bisect::{Criterion, Judgement, Outcome, client_baseline, store_baseline};
 use acreplay_compare::diff::{Diff, Side};
 use acreplay_db::{RunSource, Session};
 use acreplay_replayer::{self as replayer, Replayer};
@@ -88,7 +89,7 @@ impl Report {
 }
 
 pub(crate) fn run(args: &Args) -> Verdict {
-    Verdict::Exit(exit_code(|| args.step(), args.comparing.json))
+    Verdict::Exit(exit_code(|| args.completed()?.step(), args.comparing.json))
 }
 
 fn exit_code(step: impl FnOnce() -> Result<u8>, json: bool) -> u8 {
@@ -107,6 +108,16 @@ fn exit_code(step: impl FnOnce() -> Result<u8>, json: bool) -> u8 {
 }
 
 impl Args {
+    fn completed(&self) -> Result<Self> {
+        let repeats = !self.baseline && !self.serving.client.is_empty();
+        let baseline = repeats
+            .then(|| anyhow::Ok(client_baseline(&Session::open(&self.session)?)?))
+            .transpose()?;
+        repeat::completed(
+            baseline.flatten().as_ref().and_then(|run| run.settings.get(repeat::FLAGS)),
+        )
+    }
+
     /// Whatever can be refused is refused before the build, which may take minutes.
     fn step(&self) -> Result<u8> {
         let page = self.comparing.reserve_page(&[&self.session])?;

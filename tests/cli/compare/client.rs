@@ -115,3 +115,26 @@ fn the_baseline_warns_of_a_noisy_client_and_refuses_a_mute_one() {
         "{noisy:#?}"
     );
 }
+
+/// The commits between differ in how long they load, and in how much randomness they ask for.
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+#[test]
+fn git_finds_the_commit_that_changed_only_a_moving_sky_in_lockstep() {
+    let (Some(client), true) =
+        (crate::example::example_client(), crate::lockstep::can_draw_with(&[]))
+    else {
+        return;
+    };
+    let sandbox = Sandbox::new();
+    sandbox.record("bug.acr", crate::example::SCENARIO);
+    let history = Repository::new(&sandbox, "", |folder, faulty| {
+        let slower = "grep -q v1.0 build.sh || set -- --fault=slow-loading,more-randomness";
+        let fault = if faulty { "--fault=changed-sky" } else { "" };
+        write_script(
+            &folder.join("run-client.sh"),
+            &format!("{slower}\nexec '{client}' \"$@\" {fault}"),
+        );
+    });
+    let said = history.follow_manual("A client in lockstep", &[]);
+    assert!(said.contains("two runs agree") && said.contains("bad: frame-000090.png"), "{said}");
+}

@@ -53,6 +53,7 @@ impl<'a> Repository<'a> {
             shell.env_remove(name);
         }
         shell.env("PATH", std::env::join_paths(path).unwrap()).env_remove("ACREPLAY_DATS");
+        shell.env_remove("DISPLAY");
         shell.envs([
             ("GIT_CONFIG_GLOBAL", "/dev/null"),
             ("GIT_CONFIG_NOSYSTEM", "1"),

@@ -41,3 +41,16 @@ pub fn shared(relative: &str) -> Option<PathBuf> {
 pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(0xAC), failure_persistence: None, ..Config::default() }
 }
+
+/// Whether a program is on the PATH. If it is not, the test is skipped.
+pub fn has_program(name: &str) -> bool {
+    let (path, file) = (
+        std::env::var_os("PATH").unwrap_or_default(),
+        format!("{name}{}", std::env::consts::EXE_SUFFIX),
+    );
+    let is_found = std::env::split_paths(&path).any(|folder| folder.join(&file).is_file());
+    if !is_found {
+        skip(&format!("{name} is not on the PATH"));
+    }
+    is_found
+}

@@ -44,6 +44,8 @@ pub enum AreaError {
     MaskSize { name: String, mask: Size, picture: Size },
     #[error("{name} covers no pixel of a {picture} picture")]
     Empty { name: String, picture: Size },
+    #[error("there are over {MOST_AREAS} regions")]
+    TooMany,
     #[error(
         "the mask of {name} marks no pixel; paint the area in opaque white, and leave the rest \
          black or transparent"
@@ -53,8 +55,6 @@ pub enum AreaError {
     AllIgnored,
     #[error("every pixel of region {name:?} is ignored, which leaves nothing of it to judge")]
     RegionIgnored { name: String },
-    #[error("there are over {MOST_AREAS} regions")]
-    TooMany,
 }
 
 impl Regions {

@@ -33,19 +33,22 @@ pub enum DatRole {
     Cell,
     /// Sharper textures, under ids of the portal file.
     HighRes,
+    /// The interface's text. A replay does not read it.
+    Language,
 }
 
 impl DatRole {
     pub const fn file_name(self) -> &'static str {
         match self {
             Self::HighRes => "client_highres.dat",
+            Self::Language => "client_local_English.dat",
             _ => self.id_space().file_name(),
         }
     }
 
     pub const fn id_space(self) -> DatFile {
         match self {
-            Self::Portal | Self::HighRes => DatFile::Portal,
+            Self::Portal | Self::HighRes | Self::Language => DatFile::Portal,
             Self::Cell => DatFile::Cell,
         }
     }
@@ -94,6 +97,7 @@ impl Header {
             (1, HIGH_RES_SUBSET) => DatRole::HighRes.file_name(),
             (1, _) => DatRole::Portal.file_name(),
             (2, _) => DatRole::Cell.file_name(),
+            (3, _) if expected == DatRole::Language => expected.file_name(),
             (3, _) => "language DAT",
             (kind, _) => return flaw(KIND_AT, format!("unknown kind of DAT file {kind}")),
         };
@@ -117,6 +121,7 @@ impl Header {
             DatRole::Portal => (1, 0, 110),
             DatRole::Cell => (2, 1, 22),
             DatRole::HighRes => (1, HIGH_RES_SUBSET, 110),
+            DatRole::Language => (3, 1, 110),
         };
         let mut bytes = [0; HEADER_SIZE];
         for (offset, value) in [

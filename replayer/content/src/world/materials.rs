@@ -112,6 +112,8 @@ materials! {
     Flame: light(64, Surface::ADDITIVE, sprites::flame),
     Smoke: painted(32, sprites::smoke).blended(BLEND),
     Gloom: painted(32, sprites::gloom).blended(Surface::INVERSE_ALPHA),
+
+    Doorway: invisible(),
 }
 
 /// Terrain textures are this many texels a side.
@@ -135,6 +137,10 @@ struct Look {
 
 fn solid(colour: u32) -> Look {
     Look { fill: Fill::Solid(colour), size: 0, flags: Surface::SOLID, luminosity: 0.0, tile: None }
+}
+
+fn invisible() -> Look {
+    solid(0).blended(Surface::TRANSLUCENT)
 }
 
 fn textured(size: u32, fill: Fill) -> Look {
@@ -187,8 +193,8 @@ impl Look {
         match self.fill {
             Fill::Solid(_) => {}
             Fill::Woven(weaver) => {
-                (image.format, image.palette) = (PixelFormat::P8, names::BLUE);
-                image.data = texels.map(weaver).collect();
+                (image.format, image.palette) = (PixelFormat::Index16, names::BLUE);
+                image.data = texels.flat_map(|at| u16::from(weaver(at)).to_le_bytes()).collect();
             }
             Fill::Painted(painter, format) => {
                 image.format = format;
@@ -231,7 +237,9 @@ impl Material {
 
     pub(super) fn record(self, id: RecordId) -> Surface {
         let Look { fill, flags, luminosity, .. } = self.look();
-        let surface = Surface { id, flags, luminosity, diffuse: 1.0, ..Surface::default() };
+        let translucency = if flags & Surface::TRANSLUCENT == 0 { 0.0 } else { 1.0 };
+        let surface =
+            Surface { id, flags, translucency, luminosity, diffuse: 1.0, ..Surface::default() };
         match fill {
             Fill::Solid(colour) => Surface { color: Color::rgb(colour), ..surface },
             _ => Surface { surface_texture: self.texture(), ..surface },

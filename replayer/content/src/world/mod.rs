@@ -7,6 +7,7 @@ mod catalog;
 mod creatures;
 mod dungeon;
 mod effects;
+mod export;
 mod furnishings;
 mod houses;
 mod land;

@@ -65,6 +65,11 @@ impl Chamber {
         [(0.0, y / 2.0, x), (90.0, x / 2.0, y), (180.0, y / 2.0, x), (270.0, x / 2.0, y)]
     }
 
+    /// The finish, and last an invisible surface for the portals, which some clients draw.
+    fn surfaces(&self) -> Vec<RecordId> {
+        self.finish.into_iter().chain([Material::Doorway]).map(Material::surface).collect()
+    }
+
     /// Its first polygons are the portals, in the order of the exits.
     fn room(&self) -> Room {
         let (size, [floor, walls, ceiling]) = (self.size, self.finish);
@@ -81,6 +86,7 @@ impl Chamber {
         for portal in &mut mesh.polygons {
             portal.stippling = Polygon::NO_FRONT_UVS;
             portal.front_uv.clear();
+            portal.front_surface = self.finish.len() as i16;
         }
         let portal_polygons = mesh.polygons.iter().map(|portal| portal.key).collect();
         let corner = (size / -2.0).with_z(0.0);
@@ -150,7 +156,7 @@ pub(super) fn add(catalog: &mut Catalog, block: RecordId, chambers: Vec<Chamber>
                 sees_outside: portals
                     .iter()
                     .any(|portal| portal.other_cell == CellPortal::OUTDOORS),
-                surfaces: chamber.finish.map(Material::surface).into(),
+                surfaces: chamber.surfaces(),
                 environment,
                 room_key: index as u16,
                 position,

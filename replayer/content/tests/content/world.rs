@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 
 use acreplay_content::world::{BuiltIn, NAMES, id_named};
 use acreplay_content::{
-    Content, DatFile, DayGroup, HookKind, Kind, LandBlock, PhysicsScript, Record, RecordId,
-    RecordKey, Region, Setup, Source,
+    Content, DatFile, DayGroup, Environment, HookKind, Kind, LandBlock, PhysicsScript, PixelFormat,
+    Record, RecordId, RecordKey, Region, Setup, Source, Surface,
 };
 
 static CONTENT: LazyLock<Content> = LazyLock::new(|| Content::new(BuiltIn::with_land()));
@@ -118,6 +118,36 @@ fn every_doorway_leads_back() {
             );
         }
     }
+}
+
+#[test]
+fn a_client_that_draws_portals_sees_through_them() {
+    let mut portals = 0;
+    for record in RECORDS.values() {
+        let Record::EnvCell(cell) = record else { continue };
+        let environment = CONTENT.get::<Environment>(cell.environment).unwrap();
+        let room = &environment.rooms[&cell.room_key.into()];
+        for polygon in &room.polygons {
+            let surface = cell.surfaces[polygon.front_surface as usize];
+            let is_invisible = CONTENT.get::<Surface>(surface).unwrap().translucency == 1.0;
+            assert_eq!(is_invisible, room.portal_polygons.contains(&polygon.key), "{}", cell.id);
+            portals += usize::from(is_invisible);
+        }
+    }
+    assert!(portals >= 13, "seven joined rooms have twelve, and the inn has one");
+}
+
+#[test]
+fn paletted_images_are_index16_as_nearly_all_of_retails_are() {
+    let paletted: Vec<_> = (RECORDS.values())
+        .filter_map(|record| match record {
+            Record::RenderSurface(image) if !image.palette.is_none() => {
+                Some((image.format, image.data.len()))
+            }
+            _ => None,
+        })
+        .collect();
+    assert_eq!(paletted, [(PixelFormat::Index16, 64 * 64 * 2); 7]);
 }
 
 /// The emitters that a script starts in `seconds`, and its CallPES if every pause is `share` of

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::time::Duration;
 
 use acreplay_protocol::{
-    Checksum, Decoder, Flags, Header, Outbound, Packet, PacketBuilder, Route, Sender,
+    Checksum, Decoder, Flags, Header, Message, Outbound, Packet, PacketBuilder, Route, Sender,
 };
 
 pub(crate) use self::handshake::{Handshakes, Offer};
@@ -32,6 +32,8 @@ pub(crate) struct Link {
     pub(crate) account: Vec<u8>,
     pub(crate) heard: Duration,
     pub(crate) client_left: bool,
+    /// When it asked to log off.
+    pub(crate) logged_off: Option<Duration>,
     outbound: Outbound,
     decoder: Decoder,
     inbound: Inbound,
@@ -66,6 +68,7 @@ impl Link {
             account: offer.account,
             heard: now,
             client_left: false,
+            logged_off: None,
             sent: outbound.sequence(),
             outbound,
             decoder,
@@ -89,6 +92,11 @@ impl Link {
         report.bad_checksums += u64::from(decoded.checksum == Checksum::Bad);
         for answer in decoded.messages.iter().filter_map(|message| Answer::of(message.kind()?)) {
             *self.answers.entry(answer).or_default() += 1;
+            report.left_loading_screen |= answer == Answer::LeftPortalSpace;
+            if answer == Answer::LoggedOff && !report.logged_off {
+                (self.logged_off, report.logged_off) = (Some(now), true);
+                self.message(&Message::LogOff.encode());
+            }
         }
         let Header { sequence, flags, .. } = *packet.header();
         self.inbound.note(sequence, flags.has(Flags::KEYED | Flags::FRAGMENTS));
@@ -145,6 +153,11 @@ impl Link {
     /// Whatever is still queued goes first, so that no sequence is left out.
     pub(crate) fn disconnect(&mut self) -> Vec<Datagram> {
         self.queue_header(Flags::DISCONNECT, &[]);
+        self.flush()
+    }
+
+    /// Everything that is queued, whatever the pace.
+    pub(crate) fn flush(&mut self) -> Vec<Datagram> {
         self.queue.drain(..).collect()
     }
 

@@ -8,12 +8,13 @@ use std::collections::BTreeMap;
 use acreplay_content::Content;
 use acreplay_protocol::kinds::event;
 use acreplay_protocol::{
-    ActionBody, GameAction, Guid, InitialMovement, Message, MovementEvent, MovementKind,
-    ObjectDescription, PhysicsState, PlayerCreate, Position, PositionAndMovement, Sender, SetState,
-    Stamp,
+    ActionBody, EventBody, GameAction, GameEvent, Guid, InitialMovement, Message, MovementEvent,
+    MovementKind, ObjectDescription, PlayerCreate, Position, PositionAndMovement, Sender,
 };
 use acreplay_sim::{FrameNumber, Input, ObjectView, Payload, Settings, Simulation};
 
+use super::path::report_in;
+use super::stand_in;
 use crate::Result;
 
 /// Higher values of AdminEnvirons are sounds, which do not last.
@@ -28,6 +29,8 @@ pub(super) struct Alive {
     descriptions: BTreeMap<Guid, ObjectDescription>,
     player_description: Option<Message>,
     fog: Option<Message>,
+    /// The latest that moved the player. It places a player who was never created.
+    player_moved: Option<(Sender, Message)>,
 }
 
 impl Alive {
@@ -38,6 +41,7 @@ impl Alive {
             descriptions: BTreeMap::new(),
             player_description: None,
             fog: None,
+            player_moved: None,
         })
     }
 
@@ -48,7 +52,9 @@ impl Alive {
                 self.player_description = Some(it.clone());
             }
             Message::AdminEnvirons(fog) if fog.change <= LAST_FOG => self.fog = Some(it.clone()),
-            Message::LogOff => (self.player_description, self.fog) = (None, None),
+            Message::LogOff => {
+                (self.player_description, self.fog, self.player_moved) = (None, None, None)
+            }
             _ => {}
         }
         self.inputs.push(Input { datagram, sender, payload: Payload::Message(it) });
@@ -58,7 +64,14 @@ impl Alive {
         while self.simulation.frames() < frame.0 {
             self.simulation.step(self.inputs.drain(..));
             for message in self.simulation.applied_messages() {
-                apply(&mut self.descriptions, self.simulation.player(), message);
+                let player = self.simulation.player();
+                apply(&mut self.descriptions, player, message);
+                let sender = match message {
+                    Message::UpdatePosition(it) if Some(it.guid) == player => Sender::Server,
+                    Message::GameAction(_) => Sender::Client,
+                    _ => continue,
+                };
+                self.player_moved = Some((sender, message.clone()));
             }
         }
     }
@@ -67,17 +80,24 @@ impl Alive {
     pub(super) fn introduce(mut self, start: FrameNumber, mut say: impl FnMut(Sender, Message)) {
         self.simulate_up_to(start);
         let mut objects = self.objects();
-        // A client enters through portal space, and leaves it when its player is shown.
-        let player = objects.first_mut().filter(|it| Some(it.guid) == self.simulation.player());
-        let shown = player.and_then(hide);
+        let player = self.simulation.player();
+        let described = objects.first_mut().filter(|it| Some(it.guid) == player);
+        let moved = self.player_moved.filter(|_| described.is_none());
+        let shown = described.and_then(stand_in::hide);
+        if let Some(Message::GameEvent(GameEvent { body: EventBody::Other(it), .. })) =
+            &mut self.player_description
+        {
+            let holders = |guid| self.simulation.object(guid).map(|it| [it.container, it.wielder]);
+            let is_held = |guid| holders(guid).is_some_and(|it| it.contains(&player));
+            stand_in::retain_items(&mut it.body, is_held);
+        }
 
-        let announced =
-            self.simulation.player().filter(|guid| self.descriptions.contains_key(guid));
         let opening = (self.player_description.into_iter())
-            .chain(announced.map(|guid| Message::PlayerCreate(PlayerCreate { guid })))
+            .chain(player.map(|guid| Message::PlayerCreate(PlayerCreate { guid })))
             .chain(objects.into_iter().map(|object| Message::CreateObject(Box::new(object))))
             .chain(self.fog);
-        opening.for_each(|message| say(Sender::Server, message));
+        let opening = opening.map(|message| (Sender::Server, message)).chain(moved);
+        opening.for_each(|(sender, message)| say(sender, message));
         if let Some(shown) = shown {
             let done = GameAction { sequence: 0, body: ActionBody::LoginComplete };
             say(Sender::Client, Message::GameAction(done));
@@ -139,30 +159,10 @@ fn apply(
             fields.angular_velocity = Some(it.angular_velocity);
         }
         Message::GameAction(action) => {
-            let position = match &action.body {
-                ActionBody::AutonomousPosition(it) => it.position,
-                ActionBody::MoveToState(it) => it.at.position,
-                _ => return None,
-            };
+            let position = report_in(&action.body)?.position;
             descriptions.get_mut(&player?)?.physics.fields.position = Some(position);
         }
         _ => {}
     }
     Some(())
-}
-
-/// Returns the message that shows a visible player again.
-fn hide(player: &mut ObjectDescription) -> Option<SetState> {
-    let (state, stamps) = (player.physics.state, player.physics.stamps);
-    if state.contains(PhysicsState::HIDDEN) {
-        return None;
-    }
-    player.physics.state.0 |= PhysicsState::HIDDEN.0;
-    player.physics.stamps.state = Stamp(stamps.state.0.wrapping_sub(1));
-    Some(SetState {
-        guid: player.guid,
-        state,
-        instance: stamps.instance,
-        state_stamp: stamps.state,
-    })
 }

@@ -31,7 +31,7 @@ impl Sync {
 pub(crate) struct Clock {
     /// Never empty.
     syncs: Vec<Sync>,
-    running: bool,
+    pub(crate) running: bool,
     pub(super) recorded: bool,
 }
 

@@ -3,9 +3,10 @@
 mod alive;
 mod clock;
 mod path;
+mod stand_in;
 mod visit;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::time::Duration;
 
@@ -19,6 +20,7 @@ use acreplay_sim::{FrameNumber, Settings};
 use self::alive::Alive;
 pub(crate) use self::clock::Clock;
 use self::clock::Syncs;
+pub use self::stand_in::Supplied;
 use self::visit::Visit;
 use crate::login::{self, Answer, Character};
 use crate::{Error, Result};
@@ -41,6 +43,7 @@ pub struct Playlist {
     pub(crate) cues: Vec<Cue>,
     pub(crate) clock: Clock,
     frames: Range<FrameNumber>,
+    supplied: BTreeSet<Supplied>,
 }
 
 /// In the order of their times, which count from the session's origin.
@@ -99,15 +102,21 @@ impl Playlist {
         }
         reader.reach_start();
 
-        let cues = with_logins(reader.visits);
+        let mut supplied = BTreeSet::new();
+        let cues = with_logins(reader.visits, &mut supplied);
         let first = cues.first().ok_or(Error::NoWorld { start, end })?.at;
         let clock = reader.syncs.into_clock(first..time_of(end), content, settings)?;
-        Ok(Self { cues, clock, frames: frame_at(first)..end })
+        Ok(Self { cues, clock, frames: frame_at(first)..end, supplied })
     }
 
     /// What is played. It starts no earlier than the player enters the world.
     pub fn frames(&self) -> Range<FrameNumber> {
         self.frames.clone()
+    }
+
+    /// What a client needs to enter the world and the session lacks, so that it is made up.
+    pub fn supplied(&self) -> impl Iterator<Item = Supplied> {
+        self.supplied.iter().copied()
     }
 
     /// Without a recorded clock, the client is told that it is 0.
@@ -238,11 +247,11 @@ impl Reader {
 }
 
 /// Puts a login ahead of each visit, and numbers the waits.
-fn with_logins(visits: Vec<Visit>) -> Vec<Cue> {
+fn with_logins(visits: Vec<Visit>, supplied: &mut BTreeSet<Supplied>) -> Vec<Cue> {
     let wait = |answer| Step::Wait { answer, times: 0 };
     let mut cues = Vec::new();
     let mut last = Duration::ZERO;
-    for (character, visit) in visits.into_iter().filter_map(Visit::finish) {
+    for (character, visit) in visits.into_iter().filter_map(|visit| visit.finish(supplied)) {
         let mut steps = Vec::new();
         if cues.is_empty() {
             steps.push(Step::Send(login::data_file_check()));

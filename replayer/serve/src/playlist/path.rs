@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use acreplay_protocol::{
     ActionBody, Guid, Message, Movement, MovementEvent, MovementKind, MovementUpdate, ObjectStamps,
-    PlayerStamps, Position, PositionPack, Quaternion, Stamp, Turn, UpdatePosition,
+    PlayerPosition, PlayerStamps, Position, PositionPack, Quaternion, Stamp, Turn, UpdatePosition,
 };
 
 /// For this long after a report, the server's position is a late echo that would pull the player
@@ -64,6 +64,18 @@ impl Counter {
     }
 }
 
+/// Where a client's action says that its player is.
+pub(super) fn report_in(action: &ActionBody) -> Option<PlayerPosition> {
+    match action {
+        ActionBody::AutonomousPosition(it) => Some(*it),
+        ActionBody::MoveToState(it) => Some(it.at),
+        ActionBody::Jump(it) => {
+            Some(PlayerPosition { position: it.position, stamps: it.stamps, contact: ON_GROUND })
+        }
+        _ => None,
+    }
+}
+
 /// Stores a stamp unless it is older. Returns whether it was newer than one stored before.
 fn advance(stored: &mut Option<Stamp>, stamp: Stamp) -> bool {
     let newer = stored.is_some_and(|stored| stamp.is_newer_than(stored));
@@ -76,11 +88,8 @@ fn advance(stored: &mut Option<Stamp>, stamp: Stamp) -> bool {
 impl Path {
     /// What to send in place of one of the recorded client's actions.
     pub(super) fn follow(&mut self, at: Duration, guid: Guid, action: &ActionBody) -> Vec<Message> {
-        let (position, stamps, contact) = match action {
-            ActionBody::AutonomousPosition(it) => (it.position, it.stamps, it.contact),
-            ActionBody::MoveToState(it) => (it.at.position, it.at.stamps, it.at.contact),
-            ActionBody::Jump(it) => (it.position, it.stamps, ON_GROUND),
-            _ => return Vec::new(),
+        let Some(PlayerPosition { position, stamps, contact }) = report_in(action) else {
+            return Vec::new();
         };
         if self.teleport.is_some_and(|latest| stamps.teleport.is_older_than(latest)) {
             return Vec::new();

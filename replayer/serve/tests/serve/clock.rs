@@ -66,3 +66,22 @@ fn pins_choose_a_time_that_gives_the_pinned_sky_even_across_midnight() {
         }
     }
 }
+
+#[test]
+fn a_clock_that_only_goes_forward_lands_on_the_sessions_time_however_long_the_login() {
+    let playlist = Recording::scenario(SCRIPTS).playlist();
+    for loading in [0.0, 7.0, 45.0] {
+        let mut client = TestClient::new(&playlist, &Default::default());
+        client.deaf_to = vec![0xF658];
+        client.listen(loading + 0.5);
+        for datagram in client.outbound.as_mut().unwrap().message(&0xF7C8u32.to_le_bytes()) {
+            client.send(crate::client::LOGIN, &datagram);
+        }
+        client.listen(600.0);
+        let first_script = client.times_of(0xF755)[0];
+        let heard = client.syncs.iter().filter(|(when, _)| when.as_secs_f64() <= first_script);
+        let clock =
+            heard.map(|(when, time)| time + first_script - when.as_secs_f64()).fold(0.0, f64::max);
+        assert!((clock - 1_000_005.0).abs() < 0.05, "{clock} after {loading} s");
+    }
+}

@@ -24,8 +24,8 @@ fn the_login_is_made_up_for_the_account_and_the_recorded_character() {
     let playlist = Recording::scenario(SCRIPTS).playlist();
     let client = TestClient::to_the_end(&playlist, 100.0);
     let opcodes: Vec<u32> = client.messages.iter().map(|(_, it)| it.opcode().0).collect();
-    assert_eq!(opcodes[..7], [0xF7E5, 0xF7EA, 0xF658, 0xF7E1, 0xF7DF, 0xF746, 0xF745]);
-    let Message::PlayerCreate(player) = &client.messages[5].1 else { panic!() };
+    assert_eq!(opcodes[..8], [0xF7E5, 0xF7EA, 0xF658, 0xF7E1, 0xF7DF, 0xF7B0, 0xF746, 0xF745]);
+    let Message::PlayerCreate(player) = &client.messages[6].1 else { panic!() };
     let list = [
         &b"\x58\xF6\0\0\0\0\0\0\x01\0\0\0"[..],
         &player.guid.0.to_le_bytes(),

@@ -78,7 +78,7 @@ fn a_capture_begun_in_play_gets_a_player_and_a_clock() {
     let Some(recording) = Recording::capture("ace-midplay-spells") else { return };
     let playlist = recording.playlist();
     let client = TestClient::to_the_end(&playlist, 1000.0);
-    let Message::PlayerCreate(player) = &client.messages[5].1 else { panic!() };
+    let Message::PlayerCreate(player) = &client.messages[6].1 else { panic!() };
     assert_eq!(Some(player.guid), recording.simulated(3000).player());
     assert_eq!(client.times_of(0xF755).len(), 515);
     assert!(client.syncs[0].1 > 2e8);

@@ -1,0 +1,137 @@
+//! What to serve to a client, and what came of it.
+
+use std::net::SocketAddr;
+use std::ops::Range;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use acreplay_db::Micros;
+use acreplay_serve::{Ending, Options, Playback, Playlist, Report, Server};
+use acreplay_sim::FrameNumber;
+use serde::Serialize;
+
+use crate::{Client, Error, Launch, Observed, Result, TrafficRecorder, real_time};
+
+/// How long a client has to exit after it is disconnected, and again after it is asked to.
+pub(crate) const TIME_TO_EXIT: Duration = Duration::from_secs(2);
+
+/// It can be run any number of times.
+pub struct Plan {
+    pub listen: SocketAddr,
+    /// `None` for a viewer that never logs in, which needs lockstep.
+    pub playlist: Option<Playlist>,
+    pub frames: Range<FrameNumber>,
+    pub options: Options,
+    pub launch: Launch,
+    pub lockstep: Option<Lockstep>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Lockstep {
+    pub draws_all: bool,
+    /// The real time for which the client may run without waiting.
+    pub stall_limit: Duration,
+}
+
+#[non_exhaustive]
+pub struct Served {
+    pub ending: Ending,
+    pub report: Report,
+    /// Its frames are those of the recorded traffic if there is any, or else the served session's.
+    pub observed: Observed,
+    /// Why the client is stuck, or a shot is missing, and what to try.
+    pub problem: Option<String>,
+    pub lockstep: Option<LockstepReport>,
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct LockstepReport {
+    /// The client's clock on the first frame. Runs are comparable if this is the same.
+    pub anchor_s: f64,
+    /// Frames on the client's clock, with those of its login.
+    pub frames: u64,
+    /// How many it presented.
+    pub pictures: u64,
+    /// What may differ from run to run, or from build to build.
+    pub warnings: Vec<String>,
+}
+
+pub fn shot_name(frame: FrameNumber) -> String {
+    format!("frame-{:06}", frame.0)
+}
+
+/// A plan whose ports are open.
+pub struct Ready<'a> {
+    pub(crate) plan: &'a Plan,
+    pub(crate) server: Option<Server<'a>>,
+    pub client: Client,
+    pub traffic: Option<TrafficRecorder>,
+}
+
+impl Plan {
+    pub fn prepare(&self) -> Result<Ready<'_>> {
+        let (mut options, mut launch) = (self.options.clone(), self.launch.clone());
+        if self.lockstep.is_some() {
+            (options.lockstep, options.packet_gap) = (true, Duration::ZERO);
+            (options.login_limit, options.time_limit) = (None, None);
+            (launch.unattended, launch.lockstep) = (true, true);
+        } else {
+            options.pauses.extend(&launch.shots);
+        }
+        let server = self.playlist.as_ref().map(|it| Server::bind(self.listen, it, &options));
+        Ok(Ready {
+            plan: self,
+            server: server.transpose()?,
+            client: Client::new(launch)?,
+            traffic: None,
+        })
+    }
+}
+
+impl Ready<'_> {
+    pub fn address(&self) -> Option<SocketAddr> {
+        self.server.as_ref().map(Server::address)
+    }
+
+    /// Starts the client, serves until the end or until `stop` is set, and stops the client.
+    /// `steer` is called before each turn. It may show the playback, pause it or end it.
+    pub fn run(
+        self,
+        stop: &AtomicBool,
+        steer: &mut dyn FnMut(&mut Playback<'_>),
+    ) -> Result<Served> {
+        match self.plan.lockstep {
+            None => real_time::run(self, stop, steer),
+            #[cfg(target_os = "linux")]
+            Some(settings) if cfg!(all(target_arch = "x86_64", target_env = "gnu")) => {
+                crate::lockstep::run(self, settings, stop, steer)
+            }
+            Some(_) => Err(Error::NoLockstep(
+                "it needs x86-64 Linux. On Windows, run acreplay and a Linux build of the client in \
+                 WSL2. Or leave it out and use --preset, whose script ties a screenshot to a frame"
+                    .to_owned(),
+            )),
+        }
+    }
+
+    /// Sends and receives what is due at `now`. Says whether there was anything.
+    pub(crate) fn exchange(&mut self, now: Duration, room: usize) -> Result<bool> {
+        let Some(server) = &mut self.server else { return Ok(false) };
+        let exchanged = server.exchange_at_most(now, room);
+        for (route, datagram) in &exchanged {
+            self.traffic.iter_mut().try_for_each(|it| it.record(now, *route, datagram))?;
+        }
+        let served = Micros(server.playback().report().frame.micros());
+        if let Some(time) = self.traffic.as_ref().map_or(Some(served), |it| it.time(now)) {
+            self.client.observer().set_clock(time, 0.0);
+        }
+        Ok(!exchanged.is_empty())
+    }
+
+    pub(crate) fn finish(self, report: Report, problem: Option<String>) -> Result<Served> {
+        let (ending, observed) = (report.ending.unwrap_or(Ending::Stopped), self.client.finish());
+        self.traffic.map(TrafficRecorder::finish).transpose()?;
+        Ok(Served { ending, report, observed, problem, lockstep: None })
+    }
+}
