@@ -26,9 +26,9 @@ fn main() -> Result<()> {
     println!("| Client | Frames | Time | ms a frame |\n|---|--:|--:|--:|");
     for (name, words) in [
         ("The example, blind", "-- {} --blind"),
-        ("The example, with one shot at the end", "--shot-at end -- {}"),
-        ("`glxgears`, with one shot after a minute", "--offline --shot-at 1m -- glxgears"),
-        ("`vkcube`, the same", "--offline --shot-at 1m -- vkcube"),
+        ("The example, with one shot after 20 s", "--range end-20s.. --shot-at end -- {}"),
+        ("`glxgears`, the same", "--offline --shot-at 20s -- glxgears"),
+        ("`vkcube`, the same", "--offline --shot-at 20s -- vkcube"),
     ] {
         let serve = "acreplay serve {} --listen 0 --lockstep --json --force --screenshots {}";
         let program = Program::new(&format!("{serve} {words}"), &[&session, &shots, &client]);

@@ -71,6 +71,7 @@ enum Command {
     Corpus(check::corpus::Command),
     Diff(Box<compare::diff::Args>),
     Bisect(Box<compare::bisect::Args>),
+    Shrink(compare::shrink::Args),
     Serve(Box<serve::command::Args>),
     Preset(serve::preset::Args),
     #[command(subcommand)]
@@ -133,6 +134,7 @@ impl Command {
             Self::Corpus(command) => check::corpus::run(&command),
             Self::Diff(args) => compare::diff::run(&args),
             Self::Bisect(args) => Ok(compare::bisect::run(&args)),
+            Self::Shrink(args) => compare::shrink::run(&args),
             Self::Serve(args) => serve::command::run(&args),
             Self::Preset(args) => serve::preset::run(&args),
             Self::Content(command) => content::run(&command),

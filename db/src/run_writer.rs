@@ -60,6 +60,23 @@ impl Session {
             records: Pending::new(Packing::BALANCED),
         })
     }
+
+    /// Adds members to a stored run's summary.
+    #[doc(hidden)]
+    pub fn annotate_run(
+        &self,
+        run: &crate::Run,
+        members: serde_json::Map<String, serde_json::Value>,
+    ) -> Result<()> {
+        let mut summary = run.summary.clone();
+        summary.extend(members);
+        in_file(self.path(), || {
+            let update = "UPDATE runs SET summary = ? WHERE id = ?";
+            file::open_to_extend(self.path())?
+                .execute(update, params![to_json(&summary)?, run.id.0])?;
+            Ok(())
+        })
+    }
 }
 
 impl RunWriter {

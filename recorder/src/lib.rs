@@ -20,6 +20,8 @@ pub use import::{
 };
 pub use loss::{decoder_for, losses_of};
 pub use observe::{Alignment, LogError, LogKind, Logs, Observer, ProbeListener, cdb_script};
+#[doc(hidden)]
+pub use observe::{ClientState, ClientStates, ProbedObject, StatesError};
 pub use proxy::{Proxy, ProxyError, ProxyStatus, Recorded, Recording};
 pub use recorder::{Recorder, recount, route_of};
 pub use redact::StoredSecrets;

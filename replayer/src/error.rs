@@ -51,3 +51,12 @@ pub enum Error {
     #[error("{0}")]
     Stopped(String),
 }
+
+impl From<acreplay_recorder::StatesError> for Error {
+    fn from(error: acreplay_recorder::StatesError) -> Self {
+        match error {
+            acreplay_recorder::StatesError::Session(error) => Self::Session(error),
+            other => Self::Stopped(other.to_string()),
+        }
+    }
+}

@@ -17,6 +17,9 @@ mod percentiles;
 mod replay;
 mod replayer;
 mod run;
+mod shrink;
+#[doc(hidden)]
+pub mod state;
 mod stored;
 mod summary;
 mod timeline;
@@ -41,6 +44,8 @@ pub use percentiles::Percentiles;
 pub use replay::Replay;
 pub use replayer::Replayer;
 pub use run::{Report, RunOptions, StoredRun};
+#[doc(hidden)]
+pub use shrink::{Candidate, Judge, Size as SessionSize, Stage};
 #[doc(hidden)]
 pub use stored::json_object;
 pub use stored::{Baseline, record_key, stored_event};

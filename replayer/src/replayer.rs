@@ -41,6 +41,17 @@ impl Replayer {
         Self::assemble(session, content, origin, fresh)
     }
 
+    /// For a session that is served. The client brings its own DATs, so ours are no reason to refuse.
+    #[doc(hidden)]
+    pub fn for_client(session: Session, choices: &Choices) -> Result<Self> {
+        match Self::new(session.clone(), choices) {
+            Err(Error::NeedsDats { .. }) => {
+                Self::new(session, &Choices { content: ContentChoice::BuiltIn, ..choices.clone() })
+            }
+            replayer => replayer,
+        }
+    }
+
     /// The same session. What is not chosen stays as it is here.
     #[doc(hidden)]
     pub fn with(&self, choices: &Choices) -> Result<Self> {

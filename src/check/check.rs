@@ -2,14 +2,18 @@
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::sync::atomic::Ordering;
 
 use acreplay_compare::check::{self, Options, Report, Shard};
 use anyhow::{Result, anyhow, ensure};
 
-use crate::interrupt::Scratch;
+use super::client::{Checked, Serving};
+use crate::interrupt::{self, Scratch};
 use crate::output::Output;
 use crate::replay::Flags;
 use crate::{Verdict, print, progress};
+
+const FAILURES: &str = "check-failures";
 
 /// Replay each X.scenario.toml or X.acr against the X.expect.toml beside it
 ///
@@ -19,7 +23,8 @@ use crate::{Verdict, print, progress};
 #[command(after_help = "Examples:\n  \
     acreplay check fixtures\n  \
     acreplay check fixtures/new.scenario.toml --bless\n  \
-    acreplay check fixtures --shard 2/4 --junit report.xml")]
+    acreplay check fixtures --shard 2/4 --junit report.xml\n  \
+    acreplay check fixtures --lockstep --junit report.xml -- my-client {host} {port}")]
 pub(crate) struct Args {
     /// Fixtures, or folders to search at any depth
     #[arg(required = true, value_name = "PATH")]
@@ -30,6 +35,11 @@ pub(crate) struct Args {
     /// Also write the results as JUnit XML
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
+    /// The folder for pictures that fail, their heat maps, and a failing client's session [default:
+    /// check-failures beside the JUnit file, or here for a client]
+    #[arg(long, value_name = "DIR")]
+    failures: Option<PathBuf>,
+
     /// Check only part I of N, counted from 1
     #[arg(long, value_name = "I/N")]
     // Parsed later, so that a wrong one is reported in the JUnit file too.
@@ -43,6 +53,9 @@ pub(crate) struct Args {
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    serving: Serving,
+
     #[command(flatten)]
     replay: Flags,
 }
@@ -70,9 +83,18 @@ impl Args {
         let mut options = Options::default();
         (options.choices, options.bless) = (self.replay.choices(), self.bless);
         options.jobs = self.jobs;
+        let client = (!self.serving.client.is_empty())
+            .then(|| Checked::new(&self.serving, self.replay.choices()));
+        let usual = self.junit.as_ref().map(|junit| junit.with_file_name(FAILURES));
+        options.failures =
+            self.failures.clone().or(usual).or(client.as_ref().map(|_| FAILURES.into()));
+        let interrupted = client.as_ref().map(|_| interrupt::defer()).transpose()?;
         let _scratch = Scratch::for_libraries();
         let bar = progress::bar("Checking", fixtures.len() as u64);
-        Ok(Some(check::run(&fixtures, &options, || bar.inc(1))?))
+        let report =
+            check::run_with(&fixtures, &options, client.as_ref().map(|it| it as _), || bar.inc(1))?;
+        ensure!(!interrupted.is_some_and(|it| it.load(Ordering::Relaxed)), "interrupted");
+        Ok(Some(report))
     }
 }
 
@@ -102,7 +124,9 @@ pub(crate) fn run(args: &Args) -> Result<Verdict> {
         }
     };
     write_junit(junit, &report)?;
-    let verdict = super::report(&report, args.json, report.failed == 0);
+    let checked_nothing =
+        report.skipped > 0 && report.skipped == report.fixtures.len() && args.shard.is_none();
+    let verdict = super::report(&report, args.json, report.failed == 0 && !checked_nothing);
     let unusable = report.fixtures.iter().find(|it| it.status == check::Status::Error);
     match unusable.and_then(|outcome| outcome.problem.as_ref()) {
         Some(problem) => Err(anyhow!("{problem}")),

@@ -2,6 +2,7 @@
 
 #[expect(clippy::module_inception, reason = "one file per command")]
 pub(crate) mod check;
+mod client;
 pub(crate) mod corpus;
 
 use std::fmt::Display;

@@ -51,7 +51,10 @@ pub(crate) fn run(args: &Args) -> Result<Verdict> {
     (options.shots, options.no_pictures) = (args.shots([&a, &b])?, args.no_pictures);
     let diff = Diff::of(&a, &b, &options)?;
 
-    ensure!(diff.compared_anything(), "the two runs have no hook or picture in common");
+    ensure!(
+        diff.compared_anything(),
+        "the two runs have no hook or picture in common, and no state"
+    );
     let refused = diff.pictures.iter().find(|picture| picture.not_comparable.is_some());
     if let Some(picture) = refused.filter(|_| diff.identical) {
         let why = picture.obstacle().unwrap_or_default();

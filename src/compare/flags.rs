@@ -1,11 +1,12 @@
 //! The flags that `diff` and `bisect` share.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use acreplay_compare::diff::{Diff, Options};
 use acreplay_compare::image::{Area, Image};
 use acreplay_render::Backend;
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 
 use crate::flags::{PixelTolerance, share};
 use crate::output::{Output, ensure_not_input};
@@ -27,6 +28,14 @@ pub(super) struct Comparing {
     /// Leave out an area: 0,0,200x40, or the light pixels of mask.png; may be repeated
     #[arg(long, value_name = "AREA", value_parser = area)]
     ignore: Vec<Area>,
+    /// How much earlier or later than the model a client may have an object [default: 2s]
+    #[arg(long, value_name = "TIME", value_parser = crate::serve::duration)]
+    loading_time: Option<Duration>,
+
+    /// How many metres a client's object may be from the model's [default: 2]
+    #[arg(long, value_name = "METRES", value_parser = metres)]
+    distance: Option<f32>,
+
     /// auto, vulkan, gl, dx12 or metal
     #[arg(long, default_value_t)]
     pub(super) backend: Backend,
@@ -51,6 +60,12 @@ impl Comparing {
         options.ignored.clone_from(&self.ignore);
         options.illustrate = self.html.is_some();
         options.backend = self.backend;
+        let (state, frames) = (
+            &mut options.state,
+            self.loading_time.map(|it| (it.as_secs_f64() * 60.0).round() as u64),
+        );
+        state.loading_frames = frames.unwrap_or(state.loading_frames);
+        state.distance = self.distance.unwrap_or(state.distance);
         options
     }
 
@@ -63,6 +78,7 @@ impl Comparing {
 }
 
 /// Where `--html` goes, if it was given.
+#[derive(Default)]
 pub(super) struct Page(Option<Output>);
 
 impl Page {
@@ -86,11 +102,11 @@ fn area(text: &str) -> Result<Area> {
     if Path::new(text).extension().is_some_and(|it| it.eq_ignore_ascii_case("png")) {
         return Ok(Area::Mask(Image::read(Path::new(text))?));
     }
-    let numbers = text.split([',', 'x', 'X', '×']).map(|number| number.trim().parse().ok());
-    match numbers.collect::<Option<Vec<u32>>>().as_deref() {
-        Some(&[x, y, width @ 1..=u32::MAX, height @ 1..=u32::MAX]) => {
-            Ok(Area::Rectangle { x, y, width, height })
-        }
-        _ => bail!("expected X,Y,WIDTHxHEIGHT in pixels, such as 0,0,1280x280, or a .png mask"),
-    }
+    Area::rectangle(text)
+        .context("expected X,Y,WIDTHxHEIGHT in pixels, such as 0,0,1280x280, or a .png mask")
+}
+
+fn metres(text: &str) -> Result<f32> {
+    let metres = text.trim_end_matches([' ', 'm']).parse::<f32>().ok();
+    metres.filter(|it| it.is_finite() && *it >= 0.0).context("expected metres, such as 2 or 0.5")
 }

@@ -3,3 +3,4 @@
 pub(crate) mod bisect;
 pub(crate) mod diff;
 mod flags;
+pub(crate) mod shrink;

@@ -43,7 +43,10 @@ impl Keeping {
         let (mut renderer, mut replay) = (FrameRenderer::new(replayer, backend)?, replayer.start());
         let bar = progress::bar("Saving", count as u64);
         for shot in bar.wrap_iter(frames.iter().map(|frame| Shot::new(*frame, options))) {
-            pictures.add(&shot.to_string(), &shot.take(&mut renderer, &mut replay)?.to_png()?)?;
+            pictures.add(
+                &shot.to_string(),
+                &shot.take_to_keep(&mut renderer, &mut replay)?.to_png()?,
+            )?;
         }
         Ok(Self { pictures, count })
     }

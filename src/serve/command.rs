@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use acreplay_db::Session;
-use acreplay_harness::{LockstepReport, Plan, Served, TrafficRecorder, shot_name};
+use acreplay_harness::{Crash, LockstepReport, Plan, Served, TrafficRecorder, shot_name};
 use acreplay_replayer::{Moment, MomentRange, Replayer};
 use acreplay_serve::{Ending, Options, Playlist, Report, Speed, Supplied};
 use acreplay_sim::parse_seconds;
@@ -16,7 +16,8 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 use super::console::Console;
-use super::driving::{Driving, Request, Shooting, note_supplied, warn_of};
+use super::driving::{Driving, Request, Shooting, note_supplied, warnings};
+use super::trial::ANY_PORT;
 use crate::capture::{address, client};
 use crate::output::{Output, cannot_write, ensure_not_input};
 use crate::replay::{Flags, store_run};
@@ -54,7 +55,8 @@ pub(crate) struct Args {
     /// Replace the output and the pictures if they exist
     #[arg(long)]
     force: bool,
-    /// Take the client's JSON Lines probes on this UDP address
+    /// Take the client's JSON Lines probes on this UDP address [default: a free port, for a client that
+    /// is started here]
     #[arg(long, value_name = "ADDR", value_parser = address::parse)]
     probe: Option<SocketAddr>,
     /// Show no status line, as for a client that draws on the terminal itself
@@ -122,7 +124,8 @@ impl Args {
 
     fn plan(&self, replayer: &Replayer) -> Result<Plan> {
         let mut launch = client::launch(&self.client, ProgressBar::hidden(), self.json);
-        (launch.probe, launch.unattended) = (self.probe, self.is_interactive());
+        launch.probe = self.probe.or((!self.client.is_empty()).then_some(ANY_PORT));
+        launch.unattended = self.is_interactive();
         let mut plan = self.driving.plan(
             &self.shooting,
             Request {
@@ -187,19 +190,27 @@ pub(crate) fn run(args: &Args) -> Result<Verdict> {
     let (address, source) = (ready.address(), replayer.session().facts()?.source);
     ready.traffic = output.as_ref().map(|it| TrafficRecorder::new(it.draft(), source));
     address.iter().for_each(|address| print::note(format!("listening on {address}")));
-    ready
-        .client
-        .probe_address()
+    args.probe
+        .and(ready.client.probe_address())
         .iter()
         .for_each(|at| print::note(format!("taking probes on {at}")));
 
     let mut console = Console::open(args.is_interactive(), status);
     let served = ready.run(interrupted, &mut move |playback| console.attend(playback))?;
     progress::close();
-    warn_of(&served);
-    let Served { ending, report, observed, problem, lockstep, .. } = served;
-    observed.failure().iter().for_each(|it| print::warning(format!("the client ended with {it}")));
-    problem.iter().for_each(print::warning);
+    warnings(&served).into_iter().for_each(print::warning);
+    let Served { ending, report, observed, problem, crash, lockstep, .. } = served;
+    match &crash {
+        // Its stderr has just been passed on.
+        Some(crash) => print::warning(crash.without_stderr()),
+        None => {
+            observed
+                .failure()
+                .iter()
+                .for_each(|it| print::warning(format!("the client ended with {it}")));
+            problem.iter().for_each(print::warning);
+        }
+    }
 
     let mut saved = None;
     if let Some(output) = output.filter(|_| report.client.is_some()) {
@@ -223,7 +234,9 @@ pub(crate) fn run(args: &Args) -> Result<Verdict> {
         output: saved,
         supplied: plan.playlist.iter().flat_map(Playlist::supplied).collect(),
         shots: shots.iter().filter(|it| it.exists()).map(|it| it.display().to_string()).collect(),
-        problem,
+        problem: problem
+            .or(crash.as_ref().filter(|_| ending == Ending::Stuck).map(|it| it.cause.clone())),
+        crash,
         lockstep,
         report,
     };
@@ -244,6 +257,7 @@ struct Summary {
     supplied: Vec<Supplied>,
     shots: Vec<String>,
     problem: Option<String>,
+    crash: Option<Crash>,
     lockstep: Option<LockstepReport>,
 }
 

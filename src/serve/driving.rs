@@ -24,7 +24,7 @@ pub(crate) struct Driving {
     #[arg(long, value_name = "NAME", requires = "client", value_parser = preset)]
     pub(crate) preset: Option<Preset>,
 
-    /// In lockstep, draw every frame, as for a client that feeds one frame into the next
+    /// In lockstep, draw and time every frame, as for a client that feeds one frame into the next
     #[arg(long, requires = "client")]
     pub(crate) draw_all: bool,
 
@@ -66,6 +66,10 @@ pub(crate) struct Request<'a> {
 }
 
 impl Driving {
+    pub(crate) fn takes_shots(&self) -> bool {
+        self.lockstep || self.preset.as_ref().is_some_and(Preset::takes_shots)
+    }
+
     pub(crate) fn plan(&self, shooting: &Shooting, request: Request<'_>) -> Result<Plan> {
         let Request { replayer, choices, listen, range, free_player, options, mut launch } =
             request;
@@ -80,9 +84,7 @@ impl Driving {
             "--offline serves nothing, so it has no --range"
         );
         ensure!(
-            shooting.shot_at.is_empty()
-                || self.lockstep
-                || self.preset.as_ref().is_some_and(Preset::takes_shots),
+            shooting.shot_at.is_empty() || self.takes_shots(),
             "--shot-at needs --lockstep, or a --preset whose script takes pictures"
         );
         let (session, settings) = (replayer.session(), replayer.settings());
@@ -139,9 +141,10 @@ pub(crate) fn note_supplied(plan: &Plan) {
     }
 }
 
-pub(crate) fn warn_of(served: &Served) {
+pub(crate) fn warnings(served: &Served) -> Vec<String> {
     let lockstep = served.lockstep.iter().flat_map(|it| it.warnings.clone());
-    served.observed.observer.warning().into_iter().chain(lockstep).for_each(print::warning);
+    let observer = served.observed.observer.warning().into_iter();
+    observer.chain(served.bad_frame_times.clone()).chain(lockstep).collect()
 }
 
 /// Gives an unattended run a time limit, unless it has one. Lockstep has no pace to go by, and ends

@@ -4,11 +4,17 @@
 mod bisect;
 #[cfg(unix)]
 mod client;
+mod culprit;
 mod diff;
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+mod judge;
 mod page;
 mod planted;
 #[cfg(unix)]
 mod repository;
+#[cfg(unix)]
+mod shrink;
+mod state;
 mod world;
 
 use serde_json::Value;

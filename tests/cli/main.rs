@@ -5,6 +5,7 @@
 
 mod capture;
 mod check;
+mod check_client;
 mod compare;
 mod content;
 mod example;
@@ -16,6 +17,7 @@ mod library;
 mod live;
 mod lockstep;
 mod picture;
+mod probes;
 mod released_api;
 mod replay;
 mod sandbox;

@@ -8,4 +8,6 @@ pub enum Error {
     Session(#[from] acreplay_db::Error),
     #[error("the workbench's {0} thread has crashed")]
     Crashed(&'static str),
+    #[error(transparent)]
+    Replay(#[from] acreplay_replayer::Error),
 }

@@ -2,14 +2,17 @@
 
 use std::io;
 use std::net::SocketAddr;
+use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
-use acreplay_db::{self as db, Micros, NewRun, RunId, Session};
+use acreplay_db::{self as db, FrameValues, Micros, NewRun, RunId, Session, UnixMicros};
 
 use super::acdream::{PesLine, PesLog};
+use super::logs::{self, LogError, LogKind};
 use super::observations::{Frame, Observations};
 use super::probe::{Probe, UnknownKeys};
+use super::reading::Reading;
 use crate::udp::{self, Listener};
 
 /// Gathers an observed run from a running client, stamping each hook with the session's clock as it
@@ -27,6 +30,9 @@ struct State {
     refused: u64,
     first_refusal: Option<String>,
     unknown_keys: UnknownKeys,
+    /// How many lines of state probes have come.
+    state_lines: u64,
+    ignores_states: bool,
 }
 
 /// A client may be loading for minutes, and this bounds what it can say meanwhile.
@@ -67,7 +73,11 @@ impl State {
     fn take(&mut self, heard: Heard, frame: Option<Frame>) {
         let taken = match heard {
             Heard::Line(line) => self.log.take(line, frame, &mut self.seen),
-            Heard::Probe(probe) => self.seen.add(probe.firing, frame),
+            Heard::Probe(probe) if probe.is_state() && self.ignores_states => Ok(()),
+            Heard::Probe(probe) => {
+                self.state_lines += u64::from(probe.is_state());
+                probe.add_to(&mut self.seen, frame)
+            }
         };
         taken.unwrap_or_else(|why| self.refuse(why));
     }
@@ -128,6 +138,9 @@ impl Observer {
         for line in text.lines().filter(|line| !line.trim().is_empty()) {
             let mut state = self.state();
             let probe = Probe::parse(line, &mut state.unknown_keys).map(Heard::Probe);
+            if probe.is_err() {
+                state.seen.list.leave_out(line);
+            }
             state.hear(probe);
         }
     }
@@ -136,6 +149,41 @@ impl Observer {
     #[doc(hidden)]
     pub fn set_counting(&self, is_counting: bool) {
         self.state().seen.ignores_counts = !is_counting;
+    }
+
+    /// From now on no list of objects is taken, since a client that leaves may empty its world.
+    #[doc(hidden)]
+    pub fn stop_states(&self) {
+        self.state().ignores_states = true;
+    }
+
+    /// It grows as long as the client sends state probes.
+    #[doc(hidden)]
+    pub fn state_lines(&self) -> u64 {
+        self.state().state_lines
+    }
+
+    /// Adds the time of one whole frame.
+    #[doc(hidden)]
+    pub fn frame_time(&self, frame: u64, micros: u64) {
+        let values = vec![("frame".to_owned(), micros)];
+        self.state().seen.frame_times.push(FrameValues { frame, values });
+    }
+
+    /// Reads a CSV file of frame times from a client that ran from `start` for `seconds`. `place`
+    /// gives the session's frame for each sixtieth of a second since then, or leaves its rows out.
+    #[doc(hidden)]
+    pub fn read_frame_times(
+        &self,
+        path: &Path,
+        (start, seconds): (UnixMicros, f64),
+        place: impl Fn(u64) -> Option<u64>,
+    ) -> Result<(), LogError> {
+        let mut read = Observations::default();
+        logs::read(LogKind::Acdream, path, Reading::new(&mut read, (start, seconds), None))?;
+        let placed = |it: FrameValues| Some(FrameValues { frame: place(it.frame)?, ..it });
+        self.state().seen.frame_times.extend(read.frame_times.into_iter().filter_map(placed));
+        Ok(())
     }
 
     /// The total of each hook measured so far. Empty until the client has told of any.
@@ -152,7 +200,7 @@ impl Observer {
         refused.into_iter().chain(state.unknown_keys.warning()).reduce(|a, b| format!("{a}; {b}"))
     }
 
-    /// Adds the run to a finished session. `None`, and no run, if the client told of no hook.
+    /// Adds the run to a finished session. `None`, and no run, if the client told of nothing.
     pub fn store(&self, session: &Session, run: NewRun) -> db::Result<Option<RunId>> {
         let mut state = self.state();
         state.catch_up();

@@ -8,14 +8,14 @@ use acreplay_db::{self as db, Facts, NewRun, RunId, Session};
 
 use super::observations::Observations;
 use super::reading::{Fault, Reading};
-use super::{acdream, cdb, frame_times, probe, totals};
+use super::{acdream, cdb, checkpoints, frame_times, probe, totals};
 
 const LARGEST_FILE: u64 = 1 << 30;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum LogKind {
-    /// Its output with `[pes]` lines, or its CSV of frame times.
+    /// Its output with `[pes]` lines, or its CSV of frame times, or OpenAC's checkpoints.
     Acdream,
     /// A log of [`cdb_script`](crate::cdb_script), or totals.
     Cdb,
@@ -60,21 +60,9 @@ impl Logs {
 
     /// Gives no alignment for a file without times. After an error, the run is not fit to store.
     pub fn read(&mut self, kind: LogKind, path: &Path) -> Result<Option<Alignment>, LogError> {
-        let _span = tracing::info_span!("read log").entered();
-        let located = |Fault { line, cause }| LogError { path: path.to_owned(), line, cause };
-        let bytes = read_whole(path).map_err(|error| located(Fault::of_file(error)))?;
-        let text = encoding_rs::UTF_8.decode(&bytes).0;
-        let mut reading = Reading::new(&mut self.seen, &self.session, self.offset);
-        let read = match kind {
-            _ if text.trim().is_empty() => Err(Fault::of_file("it is empty")),
-            LogKind::Acdream if text.contains("[pes]") => acdream::read(&text, &mut reading),
-            LogKind::Acdream => frame_times::read(&text, &mut reading),
-            LogKind::Cdb if text.contains(cdb::MARKER) => cdb::read(&text, &mut reading),
-            LogKind::Cdb | LogKind::Totals => totals::read(&text, &mut reading),
-            LogKind::Probe => probe::read(&text, &mut reading),
-        };
-        read.map_err(|fault| located(fault.unless_unreadable(&text)))?;
-        let (alignment, warnings) = reading.finish();
+        let session = (self.session.origin, self.session.duration.seconds());
+        let (alignment, warnings) =
+            read(kind, path, Reading::new(&mut self.seen, session, self.offset))?;
         self.warnings.extend(warnings.iter().map(|it| format!("{}: {it}", path.display())));
         Ok(alignment)
     }
@@ -87,6 +75,32 @@ impl Logs {
     pub fn store(&self, session: &Session, run: NewRun) -> db::Result<RunId> {
         self.seen.store(session, run)
     }
+}
+
+/// Gives the alignment and the warnings.
+pub(super) fn read(
+    kind: LogKind,
+    path: &Path,
+    mut reading: Reading<'_>,
+) -> Result<(Option<Alignment>, Vec<String>), LogError> {
+    let _span = tracing::info_span!("read log").entered();
+    let located = |Fault { line, cause }| LogError { path: path.to_owned(), line, cause };
+    let bytes = read_whole(path).map_err(|error| located(Fault::of_file(error)))?;
+    let text = encoding_rs::UTF_8.decode(&bytes).0;
+    let has_checkpoints = text.trim_start().starts_with('{') && text.contains(checkpoints::MARKER);
+    let read = match kind {
+        _ if text.trim().is_empty() => Err(Fault::of_file("it is empty")),
+        LogKind::Acdream if text.contains("[pes]") => acdream::read(&text, &mut reading),
+        LogKind::Acdream | LogKind::Totals if has_checkpoints => {
+            checkpoints::read(&text, &mut reading)
+        }
+        LogKind::Acdream => frame_times::read(&text, &mut reading),
+        LogKind::Cdb if text.contains(cdb::MARKER) => cdb::read(&text, &mut reading),
+        LogKind::Cdb | LogKind::Totals => totals::read(&text, &mut reading),
+        LogKind::Probe => probe::read(&text, &mut reading),
+    };
+    read.map_err(|fault| located(fault.unless_unreadable(&text)))?;
+    Ok(reading.finish())
 }
 
 fn read_whole(path: &Path) -> io::Result<Vec<u8>> {

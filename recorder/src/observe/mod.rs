@@ -2,6 +2,7 @@
 
 mod acdream;
 mod cdb;
+mod checkpoints;
 mod frame_times;
 mod hooks;
 mod live;
@@ -9,8 +10,11 @@ mod logs;
 mod observations;
 mod probe;
 mod reading;
+mod state_probe;
+mod states;
 mod totals;
 
 pub use cdb::cdb_script;
 pub use live::{Observer, ProbeListener};
 pub use logs::{Alignment, LogError, LogKind, Logs};
+pub use states::{ClientState, ClientStates, ProbedObject, StatesError};

@@ -7,6 +7,8 @@ use acreplay_db::{self as db, FrameValues, HookSpan, NewRun, RunId, RunOutcome, 
 use serde_json::Map;
 
 use super::hooks::quoted;
+use super::state_probe::{List, ListPart};
+use super::states::ClientStates;
 
 const MOST_HOOKS: usize = 1024;
 const LONGEST_NAME: usize = 200;
@@ -53,6 +55,9 @@ pub(super) struct Observations {
     /// The newest span of each hook, script and owner.
     newest: HashMap<(String, Option<u32>, Option<String>), usize>,
     pub(super) frame_times: Vec<FrameValues>,
+    pub(super) states: ClientStates,
+    /// The lines so far of the next state.
+    pub(super) list: List,
     pub(super) ignores_counts: bool,
     /// The frames over which the client was watched.
     watched: Option<RangeInclusive<Frame>>,
@@ -62,7 +67,7 @@ pub(super) struct Observations {
 
 impl Observations {
     pub(super) fn is_empty(&self) -> bool {
-        self.hooks.is_empty() && self.frame_times.is_empty()
+        self.hooks.is_empty() && self.frame_times.is_empty() && self.states.is_empty()
     }
 
     pub(super) fn count(&mut self, what: &'static str) {
@@ -100,6 +105,17 @@ impl Observations {
         Ok(())
     }
 
+    pub(super) fn add_objects(
+        &mut self,
+        part: ListPart,
+        frame: Option<Frame>,
+    ) -> Result<(), String> {
+        let Some(list) = self.list.add(part, frame)? else { return Ok(()) };
+        let frame = list.frame.ok_or("a list of objects needs its time, as `t` or `frame`")?;
+        self.watch(frame);
+        self.states.push(frame.in_session(), &list.objects)
+    }
+
     fn place(&mut self, span: HookSpan) {
         let key = (span.hook.clone(), span.script, span.owner.clone());
         if !self.newest.get(&key).is_some_and(|&index| absorb(&mut self.spans[index], &span)) {
@@ -135,6 +151,7 @@ impl Observations {
             }
         }
         self.spans.iter().try_for_each(|span| writer.hook_span(span))?;
+        self.states.store(&mut writer)?;
         self.frame_times.iter().try_for_each(|time| writer.frame_time(time))?;
         let counts = self.counts.iter().map(|(what, count)| (what.to_string(), (*count).into()));
         let mut summary: Map<_, _> = counts.collect();

@@ -1,6 +1,6 @@
 //! One file on its way into an observed run: its lines, its clock and its faults.
 
-use acreplay_db::{Facts, UnixMicros};
+use acreplay_db::UnixMicros;
 use csv::{ReaderBuilder, StringRecord, Trim};
 
 use super::Alignment;
@@ -69,7 +69,8 @@ pub(super) fn records(text: &str, separator: u8) -> impl Iterator<Item = StringR
 
 pub(super) struct Reading<'a> {
     pub(super) seen: &'a mut Observations,
-    session: &'a Facts,
+    /// When the session began, and its length in seconds.
+    session: (UnixMicros, f64),
     alignment: Option<Alignment>,
     /// The earliest and the latest time met, on the file's own clock.
     times: Option<(f64, f64)>,
@@ -80,7 +81,11 @@ pub(super) struct Reading<'a> {
 }
 
 impl<'a> Reading<'a> {
-    pub(super) fn new(seen: &'a mut Observations, session: &'a Facts, offset: Option<f64>) -> Self {
+    pub(super) fn new(
+        seen: &'a mut Observations,
+        session: (UnixMicros, f64),
+        offset: Option<f64>,
+    ) -> Self {
         let alignment = offset.map(|offset_s| Alignment { offset_s, by_wall_clock: false });
         Self {
             seen,
@@ -97,8 +102,9 @@ impl<'a> Reading<'a> {
     /// Says that the file's clock read `seconds` at `wall`. That aligns it if nothing else has, and
     /// if the session was being recorded at about that time.
     pub(super) fn anchor(&mut self, seconds: f64, wall: UnixMicros) {
-        let in_session = (wall.0 as f64 - self.session.origin.0 as f64) / 1e6;
-        if (-5.0 * MARGIN..=self.session.duration.seconds()).contains(&in_session) {
+        let (origin, length) = self.session;
+        let in_session = (wall.0 as f64 - origin.0 as f64) / 1e6;
+        if (-5.0 * MARGIN..=length).contains(&in_session) {
             let offset_s = ((in_session - seconds) * 1e3).round() / 1e3;
             self.alignment.get_or_insert(Alignment { offset_s, by_wall_clock: true });
         }
@@ -145,7 +151,7 @@ impl<'a> Reading<'a> {
         });
         let outside = self.times.zip(self.alignment).and_then(|((first, last), alignment)| {
             let (first, last) = (first + alignment.offset_s, last + alignment.offset_s);
-            let end = self.session.duration.seconds();
+            let end = self.session.1;
             (first < -MARGIN || last > end + MARGIN || last < 0.0 || first > end + 1.0).then(|| {
                 format!(
                     "its times fall from {first:.1} s to {last:.1} s, in a session of {end:.1} s; \

@@ -16,15 +16,17 @@ use crate::process::{Echo, Process};
 use crate::{Error, Preset, Result, shot_name, temporary_folder, write};
 
 const SCRIPT: &str = "acreplay-script.txt";
+const FRAME_TIMES: &str = "frame-times.csv";
 
 /// Every client gets these, where they have a value.
-const VARIABLES: [(&str, &str); 12] = [
+const VARIABLES: [(&str, &str); 13] = [
     ("ACREPLAY_HOST", "{host}"),
     ("ACREPLAY_PORT", "{port}"),
     ("ACREPLAY_PROBE", "{probe}"),
     ("ACREPLAY_PIN_TIME", "{pin_time}"),
     ("ACREPLAY_PIN_DAY_GROUP", "{pin_day_group}"),
     ("ACREPLAY_SCREENSHOTS", "{screenshots}"),
+    ("ACREPLAY_FRAME_TIMES", "{frame_times}"),
     ("ACDREAM_TEST_HOST", "{host}"),
     ("ACDREAM_TEST_PORT", "{port}"),
     ("ACDREAM_WORLD_TIME", "{pin_time}"),
@@ -52,6 +54,8 @@ pub struct Launch {
     /// For a preset.
     pub dats: Option<PathBuf>,
     pub(crate) lockstep: bool,
+    /// Asks it for a file of frame times.
+    pub(crate) frame_times: bool,
     /// Variables of ours that it must not inherit.
     pub unset: Vec<&'static str>,
     /// Gives it no stdin and, on Unix, a process group of its own, so that Ctrl-C reaches only us.
@@ -66,7 +70,7 @@ pub struct Client {
     observer: Observer,
     process: Option<Process>,
     probes: Option<Probes>,
-    /// For a preset's files, and what its script writes.
+    /// For a preset's files, what its script writes, and the frame times.
     folder: Option<TempDir>,
 }
 
@@ -84,6 +88,10 @@ pub struct Observed {
     pub run: NewRun,
     /// If the client ended by itself.
     pub exit: Option<ExitStatus>,
+    /// The last lines that it wrote there.
+    pub stderr: Vec<String>,
+    /// Keeps its file of frame times until that has been read.
+    folder: Option<TempDir>,
 }
 
 impl Client {
@@ -97,7 +105,8 @@ impl Client {
             false => observer.listen(at).map(Probes::Listened),
         };
         let probes = launch.probe.map(|at| listen(at).map_err(|cause| Error::Probes(at, cause)));
-        let folder = launch.preset.as_ref().map(|_| temporary_folder()).transpose()?;
+        let folder =
+            (launch.preset.is_some() || launch.frame_times).then(temporary_folder).transpose()?;
         Ok(Self { probes: probes.transpose()?, launch, observer, process: None, folder })
     }
 
@@ -117,6 +126,11 @@ impl Client {
         self.start_with(Some(server), |_| {})
     }
 
+    /// Starts a program that is served nothing.
+    pub fn start_alone(&mut self) -> Result<()> {
+        self.start_with(None, |_| {})
+    }
+
     pub(crate) fn start_with(
         &mut self,
         server: Option<SocketAddr>,
@@ -126,7 +140,9 @@ impl Client {
         let Some((program, arguments)) = launch.command.split_first() else { return Ok(()) };
         let (values, mut command) = (self.values(server), Command::new(program));
         let address = |text: &str| {
-            let known = ["host", "port"].into_iter().filter_map(|it| Some((it, values.get(it)?)));
+            let known = ["host", "port", "frame_times"]
+                .into_iter()
+                .filter_map(|it| Some((it, values.get(it)?)));
             known.fold(text.to_owned(), |text, (name, value)| {
                 text.replace(&format!("{{{name}}}"), value)
             })
@@ -151,7 +167,8 @@ impl Client {
         let (launch, server) = (&self.launch, server.map(reachable));
         let text = |path: &Path| Some(std::path::absolute(path).ok()?.display().to_string());
         let folder = self.folder.as_ref().map(TempDir::path);
-        let scripted = folder.filter(|_| !launch.lockstep && !launch.shots.is_empty());
+        let scripted = folder
+            .filter(|_| launch.preset.is_some() && !launch.lockstep && !launch.shots.is_empty());
         let values = [
             ("host", server.map(|it| it.ip().to_string())),
             ("port", server.map(|it| it.port().to_string())),
@@ -160,6 +177,10 @@ impl Client {
             ("pin_day_group", launch.pin_day_group.map(|it| it.to_string())),
             ("dats", launch.dats.as_deref().and_then(text)),
             ("screenshots", launch.screenshots.as_deref().and_then(text)),
+            (
+                "frame_times",
+                folder.filter(|_| launch.frame_times).and_then(|it| text(&it.join(FRAME_TIMES))),
+            ),
             ("folder", folder.and_then(text)),
             ("artifacts", scripted.or(launch.screenshots.as_deref()).and_then(text)),
             ("script", scripted.and_then(|folder| text(&folder.join(SCRIPT)))),
@@ -217,7 +238,9 @@ impl Client {
     pub fn finish(mut self) -> Observed {
         self.catch_up();
         self.observer.stop_clock();
-        let exit = self.process.take().and_then(|mut process| process.own_exit());
+        let ended = self.process.take().map(|mut it| (it.own_exit(), it.stderr.clone()));
+        let (exit, stderr) = ended.unwrap_or_default();
+        let stderr = stderr.lock().map(|lines| Vec::from(lines.clone())).unwrap_or_default();
         let Launch { command, pin_time, pin_day_group, .. } = &self.launch;
         let mut run = NewRun::new("observed", RunSource::Observed);
         // The arguments are left out, because they often hold a password.
@@ -226,11 +249,16 @@ impl Client {
         }
         run.settings.extend(pin_time.map(|time| ("pin_time".to_owned(), time.into())));
         run.settings.extend(pin_day_group.map(|group| ("pin_day_group".to_owned(), group.into())));
-        Observed { exit, observer: self.observer, run }
+        Observed { exit, stderr, observer: self.observer, run, folder: self.folder }
     }
 }
 
 impl Observed {
+    /// If the client wrote one.
+    pub(crate) fn frame_times_file(&self) -> Option<PathBuf> {
+        Some(self.folder.as_ref()?.path().join(FRAME_TIMES)).filter(|file| file.exists())
+    }
+
     /// The exit status of a client that failed.
     pub fn failure(&self) -> Option<ExitStatus> {
         self.exit.filter(|status| !status.success())

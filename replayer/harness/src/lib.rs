@@ -6,7 +6,9 @@
 #![doc(hidden)]
 
 mod client;
+mod crash;
 mod family;
+mod load;
 #[cfg(target_os = "linux")]
 mod lockstep;
 mod plan;
@@ -19,6 +21,8 @@ use std::io;
 use std::path::PathBuf;
 
 pub use client::{Client, Launch, Observed};
+pub use crash::{Crash, CrashKind};
+pub use load::free_processor_share;
 pub use plan::{Lockstep, LockstepReport, Plan, Ready, Served, shot_name};
 pub use preset::Preset;
 pub use process::{Echo, Stream};

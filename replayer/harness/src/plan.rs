@@ -10,7 +10,8 @@ use acreplay_serve::{Ending, Options, Playback, Playlist, Report, Server};
 use acreplay_sim::FrameNumber;
 use serde::Serialize;
 
-use crate::{Client, Error, Launch, Observed, Result, TrafficRecorder, real_time};
+use crate::crash::{Hang, ProbeWatch};
+use crate::{Client, Crash, Error, Launch, Observed, Result, TrafficRecorder, real_time};
 
 /// How long a client has to exit after it is disconnected, and again after it is asked to.
 pub(crate) const TIME_TO_EXIT: Duration = Duration::from_secs(2);
@@ -28,6 +29,7 @@ pub struct Plan {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Lockstep {
+    /// Frame times are taken only then.
     pub draws_all: bool,
     /// The real time for which the client may run without waiting.
     pub stall_limit: Duration,
@@ -41,6 +43,11 @@ pub struct Served {
     pub observed: Observed,
     /// Why the client is stuck, or a shot is missing, and what to try.
     pub problem: Option<String>,
+    /// Nothing is wrong but that a shot is missing.
+    pub lacks_shot: bool,
+    pub crash: Option<Crash>,
+    /// Why the client's file of frame times cannot be used.
+    pub bad_frame_times: Option<String>,
     pub lockstep: Option<LockstepReport>,
 }
 
@@ -67,6 +74,7 @@ pub struct Ready<'a> {
     pub(crate) server: Option<Server<'a>>,
     pub client: Client,
     pub traffic: Option<TrafficRecorder>,
+    probes: ProbeWatch,
 }
 
 impl Plan {
@@ -78,6 +86,7 @@ impl Plan {
             (launch.unattended, launch.lockstep) = (true, true);
         } else {
             options.pauses.extend(&launch.shots);
+            launch.frame_times = !launch.command.is_empty();
         }
         let server = self.playlist.as_ref().map(|it| Server::bind(self.listen, it, &options));
         Ok(Ready {
@@ -85,6 +94,7 @@ impl Plan {
             server: server.transpose()?,
             client: Client::new(launch)?,
             traffic: None,
+            probes: ProbeWatch::default(),
         })
     }
 }
@@ -122,16 +132,52 @@ impl Ready<'_> {
         for (route, datagram) in &exchanged {
             self.traffic.iter_mut().try_for_each(|it| it.record(now, *route, datagram))?;
         }
-        let served = Micros(server.playback().report().frame.micros());
-        if let Some(time) = self.traffic.as_ref().map_or(Some(served), |it| it.time(now)) {
+        let (report, observer) = (server.playback().report(), self.client.observer());
+        if report.ending.is_some() || report.logged_off {
+            observer.stop_states();
+        } else if report.left_loading_screen {
+            self.probes.look(now, report.frame, observer.state_lines());
+        }
+        let served = report.frame;
+        if let Some(time) = self.time(served, now) {
             self.client.observer().set_clock(time, 0.0);
         }
         Ok(!exchanged.is_empty())
     }
 
-    pub(crate) fn finish(self, report: Report, problem: Option<String>) -> Result<Served> {
-        let (ending, observed) = (report.ending.unwrap_or(Ending::Stopped), self.client.finish());
+    /// The time of the observed run, while `served` is being played at `now`.
+    pub(crate) fn time(&self, served: FrameNumber, now: Duration) -> Option<Micros> {
+        self.traffic.as_ref().map_or(Some(Micros(served.micros())), |it| it.time(now))
+    }
+
+    pub(crate) fn finish(
+        self,
+        mut report: Report,
+        problem: Option<String>,
+        hang: Option<Hang>,
+    ) -> Result<Served> {
+        let (mut ending, observed) =
+            (report.ending.unwrap_or(Ending::Stopped), self.client.finish());
         self.traffic.map(TrafficRecorder::finish).transpose()?;
-        Ok(Served { ending, report, observed, problem, lockstep: None })
+        let hang = hang.or(self.probes.hang);
+        // What goes wrong as a client shuts down is no result of the session.
+        let is_over = ending == Ending::Stopped || report.logged_off;
+        let crash =
+            Crash::of(self.plan.playlist.as_ref(), &report, &observed, hang).filter(|_| !is_over);
+        if ending == Ending::Played
+            && crash.as_ref().is_some_and(|it| it.kind == crate::CrashKind::Hang)
+        {
+            (ending, report.ending) = (Ending::Stuck, Some(Ending::Stuck));
+        }
+        Ok(Served {
+            ending,
+            report,
+            observed,
+            problem,
+            lacks_shot: false,
+            crash,
+            bad_frame_times: None,
+            lockstep: None,
+        })
     }
 }

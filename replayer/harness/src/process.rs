@@ -1,5 +1,6 @@
 //! A client's process: reading its output, and stopping it.
 
+use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, PipeReader};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::{Arc, Mutex};
@@ -20,6 +21,11 @@ const OUTPUT_LIMIT: Duration = Duration::from_secs(2);
 const POLL: Duration = Duration::from_millis(10);
 /// A longer line is passed on in pieces.
 const LONGEST_LINE: usize = 64 << 10;
+/// How much of the end of stderr is kept. It has room for a panic's message above its backtrace.
+const TAIL_LINES: usize = 50;
+const TAIL_WIDTH: usize = 300;
+
+pub(crate) type Tail = Arc<Mutex<VecDeque<String>>>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stream {
@@ -39,6 +45,8 @@ pub(crate) struct Process {
     /// In lockstep.
     pipes: Vec<Arc<Pipe>>,
     was_asked: bool,
+    /// It is complete once the process has been dropped.
+    pub(crate) stderr: Tail,
 }
 
 /// Tells whether a reader has taken in all that was written to it.
@@ -76,8 +84,14 @@ impl Process {
         let family = Family::of(&mut command);
         let ((stdout, stdout_end), (stderr, stderr_end)) = (io::pipe()?, io::pipe()?);
         let child = command.stdout(stdout_end).stderr(stderr_end).spawn()?;
-        let mut process =
-            Self { child, family, readers: Vec::new(), pipes: Vec::new(), was_asked: false };
+        let mut process = Self {
+            child,
+            family,
+            readers: Vec::new(),
+            pipes: Vec::new(),
+            was_asked: false,
+            stderr: Tail::default(),
+        };
         for (from, stream) in [(stdout, Stream::Stdout), (stderr, Stream::Stderr)] {
             let pipe = Arc::new(Pipe {
                 reading: Mutex::new(()),
@@ -85,7 +99,8 @@ impl Process {
                 descriptor: from.try_clone()?.into(),
             });
             process.pipes.extend(launch.lockstep.then(|| Arc::clone(&pipe)));
-            process.readers.push(read(from, pipe, stream, launch, to));
+            let tail = (stream == Stream::Stderr).then(|| Arc::clone(&process.stderr));
+            process.readers.push(read(from, pipe, stream, tail, launch, to));
         }
         Ok(process)
     }
@@ -145,6 +160,7 @@ fn read(
     from: PipeReader,
     pipe: Arc<Pipe>,
     stream: Stream,
+    tail: Option<Tail>,
     launch: &Launch,
     observer: &Observer,
 ) -> JoinHandle<()> {
@@ -162,9 +178,14 @@ fn read(
                 None if length == 0 || lines.len() > LONGEST_LINE => lines.len(),
                 None => 0,
             };
-            String::from_utf8_lossy(&lines[..whole])
-                .lines()
-                .for_each(|it| observer.output_line(it));
+            for line in String::from_utf8_lossy(&lines[..whole]).lines() {
+                observer.output_line(line);
+                if let Some(Ok(mut tail)) = tail.as_ref().map(|tail| tail.lock()) {
+                    tail.push_back(line.chars().take(TAIL_WIDTH).collect());
+                    let surplus = tail.len().saturating_sub(TAIL_LINES);
+                    tail.drain(..surplus);
+                }
+            }
             echo.iter().for_each(|echo| echo(stream, piece, &lines[..whole]));
             if length == 0 {
                 break;

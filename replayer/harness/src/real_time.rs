@@ -1,7 +1,9 @@
 //! Serves a client that runs on the wall clock.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
+
+use acreplay_db::UnixMicros;
 
 use acreplay_serve::{Ending, Phase, Playback};
 use acreplay_sim::FrameNumber;
@@ -50,6 +52,21 @@ impl Shots {
     }
 }
 
+/// The frame that was played in each sixtieth of a second since the client started. A client's frame
+/// times count only then, and not while it logs in, loads or is paused.
+#[derive(Default)]
+struct Played(Vec<Option<u64>>);
+
+impl Played {
+    fn note(&mut self, now: Duration, frame: Option<u64>) {
+        self.0.resize(self.0.len().max((now.as_secs_f64() * 60.0) as usize), frame);
+    }
+
+    fn frame(&self, sixtieth: u64) -> Option<u64> {
+        *self.0.get(usize::try_from(sixtieth).ok()?)?
+    }
+}
+
 pub(crate) fn run(
     mut ready: Ready<'_>,
     stop: &AtomicBool,
@@ -58,6 +75,8 @@ pub(crate) fn run(
     let no_server = || Error::NoLockstep("--offline needs it".to_owned());
     let due = ready.plan.launch.shots.iter().rev().copied().collect();
     let mut shots = Shots { due, paused_at: None, problem: None };
+    let origin = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+    let mut played = Played::default();
     ready.client.start(ready.address().ok_or_else(no_server)?)?;
     let (started, mut ended, mut was_asked) = (Instant::now(), None, false);
     loop {
@@ -72,12 +91,21 @@ pub(crate) fn run(
             playback.end(Ending::Stopped);
         }
         exit.iter().filter(|_| !was_asked).for_each(|it| playback.client_exited(it.success()));
-        let report = playback.report().clone();
+        let (report, phase) = (playback.report().clone(), playback.phase());
+        let is_playing = phase == Phase::Playing && report.left_loading_screen;
+        played.note(now, ready.time(report.frame, now).filter(|_| is_playing).map(|it| it.frame()));
         let Some(since) = report.ending.map(|_| now - *ended.get_or_insert(now)) else { continue };
         // A client that ignores the disconnect logs off when it is asked to exit, and is answered.
         if exit.is_some() || ready.plan.launch.command.is_empty() || since >= TIME_TO_EXIT * 2 {
             ready.exchange(now, usize::MAX)?;
-            return ready.finish(report, shots.problem);
+            let mut served = ready.finish(report, shots.problem, None)?;
+            if let Some(file) = served.observed.frame_times_file() {
+                let life = (UnixMicros(origin.as_micros() as i64), now.as_secs_f64());
+                let read =
+                    served.observed.observer.read_frame_times(&file, life, |it| played.frame(it));
+                served.bad_frame_times = read.err().map(|error| error.to_string());
+            }
+            return Ok(served);
         } else if since >= TIME_TO_EXIT && !std::mem::replace(&mut was_asked, true) {
             ready.client.ask_to_exit();
         }

@@ -24,6 +24,10 @@ impl FrameRenderer {
         Ok(Self { content, origin, settings: *replayer.settings(), renderer })
     }
 
+    pub fn content(&self) -> &Content {
+        &self.content
+    }
+
     /// The adapter's name, with its backend and driver.
     pub fn adapter(&self) -> &str {
         self.renderer.adapter()

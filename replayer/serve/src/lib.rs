@@ -25,3 +25,5 @@ pub use report::Phase as Stage;
 
 #[deprecated(note = "renamed to `Playback`")]
 pub type Performance<'a> = Playback<'a>;
+#[doc(hidden)]
+pub use playlist::Delivered;

@@ -121,6 +121,16 @@ impl Simulation {
         self.objects.get(guid).map(|object| self.view_of(object))
     }
 
+    /// Where an object's motion has taken it, relative to the landblock of its latest position.
+    #[doc(hidden)]
+    pub fn shown_position(&self, guid: Guid) -> Option<Vec3> {
+        let own = self.objects.get(guid)?.track.as_ref();
+        let track = self.player.track.as_ref().filter(|_| self.player.is(guid)).or(own)?;
+        let place = track.at(self.journal.now);
+        let from = self.objects.get(guid)?.cell?.landblock();
+        Some(place.frame.origin + crate::scene::block_offset(from, place.cell.landblock()))
+    }
+
     fn view_of(&self, object: &Object) -> ObjectView {
         let guid = object.guid;
         let placeholder =

@@ -29,6 +29,8 @@ pub use event::*;
 pub use inspect::{EmitterView, Gauges, ObjectView, Presence, SkyView};
 pub use journal::{Digests, Subsystem};
 pub use limits::Limit;
+#[doc(hidden)]
+pub use objects::subject;
 pub use owner::{EventId, Owner, ParseOwnerError};
 pub use scene::*;
 pub use settings::{Rules, Settings, SettingsError, TimeOverride};

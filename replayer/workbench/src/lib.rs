@@ -4,6 +4,7 @@
 
 #![doc(hidden)]
 
+mod client;
 mod cursor;
 mod differences;
 mod fields;
@@ -17,6 +18,7 @@ mod tabs;
 mod why;
 pub mod words;
 
+pub use client::{Client, ClientView};
 pub use cursor::{Cursor, Goal};
 pub use differences::Differences;
 pub use fields::Field;

@@ -134,6 +134,12 @@ impl State {
         true
     }
 
+    /// Where the two runs differ or, with one, where its client parts from it.
+    pub fn difference_frames(&self) -> Option<&[FrameNumber]> {
+        let client = self.side.client.as_ref().map(|client| &client.partings[..]);
+        self.other.as_ref().map(|_| &self.differences.frames[..]).or(client)
+    }
+
     pub fn jump(&mut self, mark: Mark, direction: Direction) {
         let (index, frame) = (&self.side.index, self.frame());
         let frame_of = |id: &EventId| index.event(*id).map_or(frame, |event| event.frame);
@@ -146,11 +152,12 @@ impl State {
                 let decisions = index.catalog().about(Subject::Kind("rehydration"));
                 ("rehydration decision".to_owned(), beside(decisions, frame_of, frame, direction))
             }
-            Mark::Difference if self.other.is_none() => return self.need_two_runs(),
-            Mark::Difference => (
-                "difference".to_owned(),
-                beside(&self.differences.frames, |it| *it, frame, direction),
-            ),
+            Mark::Difference => match self.difference_frames() {
+                Some(frames) => {
+                    ("difference".to_owned(), beside(frames, |it| *it, frame, direction))
+                }
+                None => return self.need_two_runs(),
+            },
             Mark::Event => {
                 ("event".to_owned(), beside(index.events(), |it| it.frame, frame, direction))
             }

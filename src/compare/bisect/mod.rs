@@ -7,9 +7,13 @@ mod repeat;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 
-use acreplay_compare::bisect::{Criterion, Judgement, Outcome, client_baseline, store_baseline};
+use acreplay_compare::bisect::{
+    Criterion, FrameTimes, Judgement, Outcome, client_baseline, store_baseline,
+};
 use acreplay_compare::diff::{Diff, Side};
-use acreplay_db::{RunSource, Session};
+use acreplay_db::{Run, RunSource, Session};
+use acreplay_harness::Crash;
+use acreplay_replayer::state::StateComparison;
 use acreplay_replayer::{self as replayer, Replayer};
 use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
@@ -37,7 +41,8 @@ pub(crate) struct Args {
     /// Store this commit's result in the session as the good one
     #[arg(long)]
     baseline: bool,
-    /// What can make a commit bad; events is any difference between modelled runs
+    /// What can make a commit bad: counts, pictures, events (any difference between modelled runs),
+    /// and for a client state, frame-times and crash
     #[arg(long, value_name = "WHAT", value_delimiter = ',', value_parser = criterion)]
     #[arg(default_value = "counts,pictures")]
     judge: Vec<Criterion>,
@@ -57,7 +62,12 @@ fn criterion(text: &str) -> Result<Criterion> {
         "counts" => Criterion::Counts,
         "pictures" => Criterion::Pictures,
         "events" => Criterion::Events,
-        _ => bail!("expected counts, pictures or events, with commas between them"),
+        "state" => Criterion::State,
+        "frame-times" | "frame_times" => Criterion::FrameTimes,
+        "crash" => Criterion::Crash,
+        _ => bail!(
+            "expected counts, pictures, events, state, frame-times or crash, with commas between them"
+        ),
     })
 }
 
@@ -70,18 +80,29 @@ struct Report {
     #[serde(flatten)]
     judgement: Judgement,
     diff: Option<Diff>,
+    state: Option<StateComparison>,
+    frame_times: Option<FrameTimes>,
+    crash: Option<Crash>,
 }
 
 impl Report {
     fn new(verdict: Outcome, reason: impl ToString) -> Self {
-        Self { judgement: Judgement::new(verdict, reason), diff: None }
+        Self {
+            judgement: Judgement::new(verdict, reason),
+            diff: None,
+            state: None,
+            frame_times: None,
+            crash: None,
+        }
     }
 
     /// Gives the exit code, which a closed pipe must not change.
     fn print(&self, json: bool) -> u8 {
         let Judgement { verdict, reason, .. } = &self.judgement;
         let details = self.diff.as_ref().filter(|diff| !diff.identical);
-        let details = details.map(|diff| format!("{diff}\n")).unwrap_or_default();
+        let mut details = details.map(|diff| format!("{diff}\n")).unwrap_or_default();
+        details.extend(self.state.iter().flat_map(|it| &it.difference).map(|it| format!("{it}\n")));
+        details.extend(self.crash.as_ref().map(|crash| format!("{crash}\n\n")));
         let word = format!("{verdict:?}").to_lowercase();
         let _ = print::either(json, self, format!("{details}{word}: {reason}"));
         verdict.exit_code()
@@ -109,18 +130,37 @@ fn exit_code(step: impl FnOnce() -> Result<u8>, json: bool) -> u8 {
 
 impl Args {
     fn completed(&self) -> Result<Self> {
-        let repeats = !self.baseline && !self.serving.client.is_empty();
-        let baseline = repeats
-            .then(|| anyhow::Ok(client_baseline(&Session::open(&self.session)?)?))
-            .transpose()?;
-        repeat::completed(
-            baseline.flatten().as_ref().and_then(|run| run.settings.get(repeat::FLAGS)),
-        )
+        if self.baseline {
+            return repeat::completed(None);
+        }
+        let session = Session::open(&self.session)?;
+        let has_flags = |run: &Run| {
+            run.source == RunSource::Modelled && run.summary.contains_key(repeat::FLAGS)
+        };
+        let baseline = match self.serving.client.is_empty() {
+            true => session.runs()?.into_iter().rfind(has_flags),
+            false => client_baseline(&session)?,
+        };
+        repeat::completed(baseline.as_ref().and_then(|run| run.summary.get(repeat::FLAGS)))
+    }
+
+    fn judges(&self, criterion: Criterion) -> bool {
+        self.judge.contains(&criterion)
     }
 
     /// Whatever can be refused is refused before the build, which may take minutes.
     fn step(&self) -> Result<u8> {
-        let page = self.comparing.reserve_page(&[&self.session])?;
+        let needs_client =
+            [Criterion::State, Criterion::FrameTimes, Criterion::Crash].map(|it| self.judges(it));
+        ensure!(
+            !(self.serving.client.is_empty() && needs_client.contains(&true)),
+            "--judge state, frame-times and crash are for a client; give its command after `--`"
+        );
+        // The page only illustrates the verdict, so trouble with it must not end a bisection.
+        let no_page =
+            |error: anyhow::Error| print::warning(format!("no page is written: {error:#}"));
+        let page =
+            self.comparing.reserve_page(&[&self.session]).map_err(no_page).unwrap_or_default();
         // A bar would be in the way of a client's output.
         let session = match self.serving.client.is_empty() {
             true => progress::reading("Replaying", &self.session)?,
@@ -136,7 +176,7 @@ impl Args {
             }
             self.replay_step(session)?
         };
-        report.diff.as_ref().map(|diff| page.write(diff)).transpose()?;
+        report.diff.as_ref().map_or(Ok(()), |diff| page.write(diff)).unwrap_or_else(no_page);
         Ok(report.print(self.comparing.json))
     }
 
@@ -154,6 +194,10 @@ impl Args {
         };
         if self.baseline {
             let (run, pictures) = store_baseline(&replayer, self.comparing.backend)?;
+            session.annotate_run(
+                &run,
+                [(repeat::FLAGS.to_owned(), repeat::given()?.into())].into_iter().collect(),
+            )?;
             let stored = format!("the baseline is run {:?} (pictures: {pictures})", run.name);
             return Ok(Report::new(Outcome::Good, stored));
         }
@@ -169,7 +213,8 @@ impl Args {
         let is_usable = |criterion: &Criterion| match criterion {
             Criterion::Counts => has_counts,
             Criterion::Pictures => has_pictures,
-            _ => baseline.is_modelled(),
+            Criterion::Events => baseline.is_modelled(),
+            _ => true,
         };
         ensure!(
             self.judge.iter().any(is_usable),
@@ -184,7 +229,8 @@ impl Args {
         let mut options = self.comparing.options();
         options.no_pictures = !self.judge.contains(&Criterion::Pictures);
         let diff = Diff::of(baseline, commit, &options)?;
-        Ok(Report { judgement: Judgement::of(&diff, &self.judge), diff: Some(diff) })
+        let Judgement { verdict, reason, .. } = Judgement::of(&diff, &self.judge);
+        Ok(Report { diff: Some(diff), ..Report::new(verdict, reason) })
     }
 }
 

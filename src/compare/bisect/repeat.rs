@@ -12,16 +12,19 @@ use serde_json::{Map, Value};
 use super::Args;
 use crate::Cli;
 
-/// Among the settings of a baseline.
-pub(super) const FLAGS: &str = "flags";
+/// In the summary of a baseline.
+pub(super) const FLAGS: &str = "bisect_flags";
 
-const REPEATED: [&str; 15] = [
+const REPEATED: [&str; 22] = [
     "lockstep",
     "offline",
     "draw_all",
     "preset",
     "shot_at",
     "range",
+    "speed",
+    "pin_time",
+    "pin_day_group",
     "patience",
     "linger",
     "judge",
@@ -31,6 +34,10 @@ const REPEATED: [&str; 15] = [
     "pixel_share",
     "region",
     "ignore",
+    "loading_time",
+    "distance",
+    "frame_time_tolerance",
+    "percentiles",
 ];
 
 /// In lockstep there is no noise to allow for.
@@ -72,6 +79,9 @@ pub(super) fn completed(baseline: Option<&Value>) -> Result<Args> {
     }
     // A session may come from anywhere, so it cannot add a flag that runs or writes something.
     added.retain(|id, _| REPEATED.contains(&id.as_str()) && !given.contains_key(id));
+    if given.contains_key("lockstep") {
+        added.remove("speed");
+    }
     if let Some(preset) = added.get("preset").and_then(|it| it[0].as_str()) {
         anyhow::ensure!(
             acreplay_harness::Preset::text(preset).is_some(),

@@ -91,7 +91,7 @@ impl Figures {
             content_caveat: ContentOrigin::caveat_of(run, facts.source),
             frames,
             rates: run.hooks.iter().filter_map(rate).collect(),
-            frame_times_ms: frame_times(session, run)?,
+            frame_times_ms: Percentiles::of_run(session, run, &Counts::ALL_FRAMES)?,
             breakdown: by.map(|by| breakdown(session, run, by)).transpose()?.unwrap_or_default(),
         })
     }
@@ -108,16 +108,6 @@ impl Figures {
         };
         self.hooks.iter().filter_map(difference).collect()
     }
-}
-
-fn frame_times(session: &Session, run: &Run) -> Result<BTreeMap<String, Percentiles>> {
-    let mut phases: BTreeMap<String, Vec<u64>> = BTreeMap::new();
-    for frame in session.frame_times(run.id) {
-        for (phase, micros) in frame?.values {
-            phases.entry(phase).or_default().push(micros);
-        }
-    }
-    Ok(phases.into_iter().filter_map(|(phase, it)| Some((phase, Percentiles::of(it)?))).collect())
 }
 
 /// The largest first.

@@ -137,4 +137,5 @@ fn git_finds_the_commit_that_changed_only_a_moving_sky_in_lockstep() {
     });
     let said = history.follow_manual("A client in lockstep", &[]);
     assert!(said.contains("two runs agree") && said.contains("bad: frame-000090.png"), "{said}");
+    assert!(said.contains("where the model, from its own camera, draws the sky object"), "{said}");
 }

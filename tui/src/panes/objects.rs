@@ -8,13 +8,19 @@ use ratatui::layout::{Layout, Rect};
 use ratatui::text::{Line, Span};
 
 use crate::view::{Canvas, Lines, text, theme};
-use acreplay_workbench::{List, State};
+use acreplay_workbench::{ClientView, List, State};
+
+const CLIENT_WIDTH: usize = 14;
 
 pub(super) fn draw(canvas: &mut Canvas, area: Rect) {
     let state = canvas.state;
     let [list, details] = super::list_and_details(area);
     let known = state.side.simulation.gauges().objects;
-    canvas.list(list, &format!("Objects, {known} known now"), List::Objects);
+    let client = state.side.client.as_ref().zip(client(state));
+    let client = client
+        .map(|(it, view)| format!(", {} in run {:?}", view.known(), it.run))
+        .unwrap_or_default();
+    canvas.list(list, &format!("Objects, {known} known now{client}"), List::Objects);
     let object = state.object();
     let facts = object.map(|object| facts(state, object.guid)).unwrap_or_default();
     let height = if details.height >= 20 && !facts.is_empty() { facts.len() as u16 + 2 } else { 0 };
@@ -31,7 +37,9 @@ pub(super) fn draw(canvas: &mut Canvas, area: Rect) {
 
 pub(super) fn lines(state: &State) -> Lines<'_> {
     let objects = state.side.index.catalog().objects();
-    let names = |width: usize| width.saturating_sub(48).clamp(12, 40);
+    let (has_client, client) = (state.side.client.is_some(), client(state));
+    let own = if has_client { CLIENT_WIDTH + 1 } else { 0 };
+    let names = move |width: usize| width.saturating_sub(48 + own).clamp(12, 40);
     let line = move |row: usize, width| {
         let KnownObject { guid, name, .. } = &objects[row];
         let view = state.side.simulation.object(*guid);
@@ -42,12 +50,30 @@ pub(super) fn lines(state: &State) -> Lines<'_> {
         let style = if view.is_some() { theme::PLAIN } else { theme::FAINT };
         Line::from_iter([
             Span::styled(format!("{guid}  {name} {kind:<10} "), style),
+            if has_client { in_client(client.as_ref(), *guid) } else { Span::default() },
             status(state, *guid),
         ])
     };
     Lines::new(line).headed(move |width| {
-        format!("guid        {} kind       on this frame", text::fit("name", names(width)))
+        let last = if has_client { "client         model" } else { "on this frame" };
+        format!("guid        {} kind       {last}", text::fit("name", names(width)))
     })
+}
+
+fn client(state: &State) -> Option<ClientView<'_>> {
+    state.side.client.as_ref()?.at(state.frame())
+}
+
+/// A column of the list. What differs from the model is marked.
+fn in_client(client: Option<&ClientView<'_>>, guid: Guid) -> Span<'static> {
+    let (word, style) = match client.map(|it| (it.mismatch(guid), it.object(guid))) {
+        None => ("no state yet", theme::FAINT),
+        Some((Some(kind), _)) => (kind.phrase(), theme::BAD),
+        Some((_, object)) if !object.known => ("not known", theme::FAINT),
+        Some((_, object)) if object.drawn == Some(true) => ("drawn", theme::GOOD),
+        Some(_) => ("known", theme::PLAIN),
+    };
+    Span::styled(format!("{word:<CLIENT_WIDTH$} "), style)
 }
 
 /// In a word or two. Enter gives the whole story.
@@ -103,7 +129,9 @@ fn facts(state: &State, guid: Guid) -> Vec<(&'static str, Line<'static>)> {
     let or_dash =
         |value: Option<String>| value.map_or(Span::styled("-", theme::FAINT).into(), Line::from);
     let facts = facts.into_iter().map(|(label, value)| (label, or_dash(value)));
-    [("status", status(state, guid).into())].into_iter().chain(facts).collect()
+    let client = client(state)
+        .map(|it| ("client", format!("{} (frame {})", it.object(guid), it.frame()).into()));
+    [("status", status(state, guid).into())].into_iter().chain(client).chain(facts).collect()
 }
 
 pub(super) fn history(state: &State) -> Lines<'_> {

@@ -181,8 +181,8 @@ fn kinds(state: &State) -> Vec<(char, &'static str, Style, Cow<'_, [FrameNumber]
         ('R', "rehydration", theme::GOOD, of(Landmark::Rehydration)),
         ('┴', "clock sync", theme::BORDER, of(Landmark::Sync)),
     ];
-    if state.other.is_some() {
-        kinds.insert(0, ('D', "difference", theme::BAD, (&state.differences.frames).into()));
+    if let Some(frames) = state.difference_frames() {
+        kinds.insert(0, ('D', "difference", theme::BAD, frames.into()));
     }
     let losses = state.side.index.losses();
     let gaps = losses.client.iter().chain(&losses.server);

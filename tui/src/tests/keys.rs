@@ -114,6 +114,20 @@ fn two_runs_open_on_their_first_difference() {
 }
 
 #[test]
+fn a_clients_objects_stand_beside_the_models() {
+    let folder = tempfile::tempdir().unwrap();
+    let replayer = record(&folder, "walk.acr", WALK);
+    let mut run = replayer.session().add_run(NewRun::new("mine", RunSource::Observed)).unwrap();
+    // At 5 s it knows nothing.
+    let (kind, details) = ("state".to_owned(), "{}".to_owned());
+    run.event(&acreplay_db::Event { id: 1, frame: 300, cause: None, kind, details }).unwrap();
+    run.finish(&RunOutcome::default()).unwrap();
+    let mut user = User::of(replayer, options(), folder);
+    assert_eq!(user.press("5").sees("no state yet").press("d").frame(), 300);
+    user.sees("missing").sees("0 in run \"mine\"");
+}
+
+#[test]
 fn observed_counts_stand_beside_the_modelled_ones() {
     let folder = tempfile::tempdir().unwrap();
     let replayer = record(&folder, "walk.acr", WALK);

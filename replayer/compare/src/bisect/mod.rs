@@ -1,5 +1,6 @@
 //! One step of `git bisect run`: the baseline that a commit is held against, and the judgement.
 
+mod client;
 mod screenshots;
 
 use acreplay_db::{Run, RunSource, Session};
@@ -9,8 +10,11 @@ use acreplay_replayer::ContentOrigin::BuiltInSky;
 use acreplay_replayer::Replayer;
 use serde::Serialize;
 
+pub(crate) use self::client::NO_TIMES;
+#[doc(hidden)]
+pub use self::client::{ClientJudge, ClientRun, FrameTimeGate, FrameTimes, Noise, Verdict};
 pub use self::screenshots::{ScreenshotError, Screenshots};
-use crate::diff::{Diff, Result, Shot, Side, model_change};
+use crate::diff::{CountChange, Diff, Result, Shot, Side, model_change};
 
 /// What the run of a client on the good commit is called. A later one gets a number added.
 pub const CLIENT_BASELINE: &str = "client-baseline";
@@ -51,6 +55,11 @@ pub enum Criterion {
     Pictures,
     /// Any difference at all between two modelled runs.
     Events,
+    /// A client's objects, against the model's.
+    State,
+    FrameTimes,
+    /// A crash or a hang of a client.
+    Crash,
 }
 
 impl Judgement {
@@ -73,22 +82,15 @@ impl Judgement {
         let pictures = || diff.pictures.iter().filter(|_| criteria.contains(&Criterion::Pictures));
         let difference = diff.difference.as_ref();
 
-        let bad_count = counts().find(|count| !count.passes).and_then(|count| {
-            let script = count.script.map(|script| format!(" in {script}")).unwrap_or_default();
-            Some(format!("{}{script} was {} and is {}", count.hook, count.a?, count.b?))
-        });
-        let bad_picture = pictures().find_map(|it| Some(format!("{}, {}", it.name, it.worst()?)));
+        let bad_count = counts().find(|count| !count.passes).and_then(CountChange::phrase);
+        let bad_picture = pictures().find_map(|it| Some(it.phrase(it.worst()?)));
         let bad_event = (difference.filter(|_| criteria.contains(&Criterion::Events)))
             .map(|difference| format!("the runs part on {}", difference.place()));
         if let Some(reason) = bad_count.or(bad_picture).or(bad_event) {
             return Self::new(Outcome::Bad, reason);
         }
 
-        let unknown_count = (counts().find(|count| count.b.is_none()))
-            .map(|count| format!("{} was not reported, so its count is unknown", count.hook));
-        let unknown_picture = (pictures().filter(|it| it.missing_from != Some("A")))
-            .find_map(|picture| Some(format!("{}: {}", picture.name, picture.obstacle()?)));
-        if let Some(reason) = unknown_count.or(unknown_picture) {
+        if let Some(reason) = unknown(diff, criteria) {
             return Self::new(Outcome::Skip, reason);
         }
 
@@ -100,6 +102,17 @@ impl Judgement {
         }
         Self::new(Outcome::Good, reason)
     }
+}
+
+/// The first count or picture that the baseline measured and this commit did not.
+fn unknown(diff: &Diff, criteria: &[Criterion]) -> Option<String> {
+    let mut counts = diff.counts.iter().filter(|_| criteria.contains(&Criterion::Counts));
+    let pictures = diff.pictures.iter().filter(|_| criteria.contains(&Criterion::Pictures));
+    let count = (counts.find(|count| count.b.is_none()))
+        .map(|count| format!("{} was not reported, so its count is unknown", count.hook));
+    let picture = (pictures.filter(|it| it.missing_from != Some("A")))
+        .find_map(|picture| Some(format!("{}: {}", picture.name, picture.obstacle()?)));
+    count.or(picture)
 }
 
 /// The newest that `--baseline` stored of a client.
@@ -121,7 +134,10 @@ pub fn store_baseline(replayer: &Replayer, backend: Backend) -> Result<(Run, usi
     if !shots.is_empty() {
         let (mut renderer, mut replay) = (FrameRenderer::new(replayer, backend)?, replayer.start());
         for shot in &shots {
-            pictures.add(&shot.to_string(), &shot.take(&mut renderer, &mut replay)?.to_png()?)?;
+            pictures.add(
+                &shot.to_string(),
+                &shot.take_to_keep(&mut renderer, &mut replay)?.to_png()?,
+            )?;
         }
     }
     let run = Side::store(replayer, "baseline")?;

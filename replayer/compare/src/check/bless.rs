@@ -76,11 +76,11 @@ pub(super) fn observed_starter(run: &Run) -> String {
     table("hooks", run.hooks.iter().cloned())
 }
 
-/// The run's totals, for a file whose top level is about the replay.
-pub(super) fn observed_counts(run: &Run) -> String {
+/// The run's totals, for a file whose top level is about the replay. `scope` says whose they are.
+pub(super) fn observed_counts(run: &Run, scope: &str) -> String {
     let count = |(hook, count): &(String, u64)| {
         let hook = toml::Value::from(hook.as_str());
-        format!("\n[[count]]\nrun = \"observed\"\nhook = {hook}\nis = {count}\n")
+        format!("\n[[count]]\n{scope}\nhook = {hook}\nis = {count}\n")
     };
     run.hooks.iter().map(count).collect()
 }

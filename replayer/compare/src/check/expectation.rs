@@ -3,10 +3,12 @@
 use std::fmt;
 use std::ops::Range;
 
-use acreplay_replayer::{Choices, Moment, MomentRange};
+use acreplay_replayer::state::StateOptions;
+use acreplay_replayer::{Choices, Moment, MomentRange, Percentiles};
 use acreplay_sim::{Presence, Simulation, Tier};
 
 use super::amount::{Amount, Unit};
+use super::object::ObjectClaim;
 use super::pictures::Pictures;
 use super::settings;
 use super::subject::Subject;
@@ -23,8 +25,18 @@ pub(super) struct Expectation {
 pub(super) struct Scope {
     /// The name of an observed run. `None` is a replay.
     pub(super) run: Option<String>,
+    pub(super) client: ForClient,
     pub(super) choices: Choices,
     pub(super) range: MomentRange,
+}
+
+/// Whether a client that is being checked must meet an expectation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum ForClient {
+    No,
+    /// As well as the run that the scope names.
+    Too,
+    Only,
 }
 
 impl Scope {
@@ -44,6 +56,11 @@ pub(super) enum Claim {
     Ratio(Subject, Subject, Amount),
     State(Moment, &'static Gauge, Amount),
     Pictures(Pictures),
+    Object(ObjectClaim),
+    /// A client's objects are those of the model.
+    Agreement(StateOptions),
+    /// A phase, and an index into [`Percentiles::NAMES`].
+    FrameTime(String, usize, Amount),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -102,6 +119,11 @@ pub(super) static GAUGES: [Gauge; 10] = [
 ];
 
 impl Claim {
+    /// Whether it is a figure that a [`Measurement`](super::measure::Measurement) holds.
+    pub(super) fn is_number(&self) -> bool {
+        !matches!(self, Self::Pictures(_) | Self::Object(_) | Self::Agreement(_))
+    }
+
     pub(super) fn subjects(&self) -> Vec<&Subject> {
         match self {
             Self::Figure(subject, ..) | Self::Timeline(subject, _) => vec![subject],
@@ -122,6 +144,13 @@ impl Claim {
         match self {
             Self::Digest(digest) => digest.clone(),
             Self::Pictures(pictures) => pictures.expected(),
+            Self::Object(object) => object.expected(),
+            Self::Agreement(options) => format!(
+                "the model's, allowing {} for loading and {} m",
+                acreplay_sim::FrameNumber(options.loading_frames).clock(),
+                options.distance
+            ),
+            Self::FrameTime(.., amount) => format!("{} ms", amount.text),
             Self::Timeline(_, frames) => format!("{frames:?}"),
             Self::Frames(amount)
             | Self::Figure(.., amount)
@@ -146,6 +175,11 @@ impl fmt::Display for Expectation {
             },
             Claim::Timeline(subject, _) => write!(f, "the frames of {subject}"),
             Claim::Pictures(pictures) => write!(f, "{}", pictures.file.display()),
+            Claim::Object(object) => write!(f, "{object}"),
+            Claim::Agreement(_) => write!(f, "the objects"),
+            Claim::FrameTime(phase, index, _) => {
+                write!(f, "{} of the {phase} time", Percentiles::NAMES[*index])
+            }
             Claim::Ratio(of, to, _) => write!(f, "{of} to {to}"),
             Claim::State(moment, gauge, _) => write!(f, "{} at {moment}", gauge.key),
         }?;
@@ -155,6 +189,7 @@ impl fmt::Display for Expectation {
         let chosen = settings::chosen(&self.scope.choices);
         let chosen: Vec<_> = chosen.iter().map(|(key, value)| format!("{key} {value}")).collect();
         match &self.scope.run {
+            _ if self.scope.client == ForClient::Only => write!(f, " (the client)"),
             Some(run) => write!(f, " (run {run:?})"),
             None if chosen.is_empty() => Ok(()),
             None => write!(f, " ({})", chosen.join(", ")),

@@ -14,6 +14,8 @@ pub(super) struct Miss {
     /// Where it is known to differ, and how that is known.
     pub(super) frame: Option<(u64, &'static str)>,
     pub(super) remedy: Remedy,
+    /// The pictures that were written to show it.
+    pub(super) files: Vec<String>,
 }
 
 /// What blessing does about a miss.
@@ -27,15 +29,20 @@ pub(super) enum Remedy {
 }
 
 impl Miss {
-    fn new(found: String, blessed: Option<String>) -> Self {
-        Self { found, frame: None, remedy: blessed.map_or(Remedy::None, Remedy::Value) }
+    pub(super) fn new(found: String, blessed: Option<String>) -> Self {
+        Self {
+            found,
+            frame: None,
+            remedy: blessed.map_or(Remedy::None, Remedy::Value),
+            files: Vec::new(),
+        }
     }
 
     pub(super) fn unknown(why: &str) -> Self {
         Self::new(format!("unknown: {why}"), None)
     }
 
-    fn at(self, frame: Option<u64>, how: &'static str) -> Self {
+    pub(super) fn at(self, frame: Option<u64>, how: &'static str) -> Self {
         Self { frame: frame.map(|frame| (frame, how)), ..self }
     }
 }
@@ -60,7 +67,17 @@ fn hold(claim: &Claim, measurement: &Measurement) -> Result<Option<Miss>, String
         Claim::Figure(_, statistic, amount) => figure(*statistic, amount, measurement)?,
         Claim::Timeline(_, frames) => timeline(frames, &series[0])?,
         Claim::Ratio(.., amount) => ratio(amount, &series[0], &series[1]),
-        Claim::Pictures(_) => return Err("a picture is drawn, not measured".to_owned()),
+        Claim::FrameTime(.., amount) => {
+            let found = measurement.gauge.ok_or("the run has no frame times")?;
+            number(amount, found).map(|miss| Miss {
+                found: miss.found + " ms",
+                remedy: Remedy::None,
+                ..miss
+            })
+        }
+        Claim::Pictures(_) | Claim::Object(_) | Claim::Agreement(_) => {
+            return Err("it is no number".to_owned());
+        }
         Claim::State(.., amount) => {
             let found = measurement.gauge.ok_or("the clock has not been set by then")?;
             let frame = measurement.range.as_ref().map(|range| range.start);

@@ -45,10 +45,12 @@ fn case<W: Write>(xml: &mut Writer<W>, outcome: &Outcome) -> io::Result<()> {
     let first = outcome.failures.first();
     let first =
         first.map(|it| format!("{}: expected {}, found {}", it.what, it.expected, it.shown()));
-    let message = outcome.problem.clone().or(first).map(|message| legal(&message));
+    let message =
+        outcome.problem.clone().or(first).map(|it| legal(it.lines().next().unwrap_or_default()));
     let element = match outcome.status {
         Status::Failed => "failure",
         Status::Error => "error",
+        Status::Skipped => "skipped",
         Status::Passed | Status::Blessed => "system-out",
     };
     case.write_inner_content(|xml| {

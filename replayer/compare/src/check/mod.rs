@@ -4,6 +4,9 @@
 
 mod amount;
 mod bless;
+mod client;
+mod client_trial;
+mod evidence;
 mod expectation;
 mod file;
 mod fixture;
@@ -11,6 +14,7 @@ mod judge;
 mod junit;
 mod measure;
 mod modelled;
+mod object;
 mod observed;
 mod pictures;
 mod report;
@@ -26,8 +30,12 @@ mod trial;
 use std::io;
 use std::path::PathBuf;
 
+#[doc(hidden)]
+pub use client::{Client, Played, Wanted};
 pub use fixture::{Fixture, Shard, find};
 pub use report::{Outcome, Report, Status};
+#[doc(hidden)]
+pub use runner::run_with;
 pub use runner::{Options, run};
 
 /// Why a fixture cannot be checked at all.
@@ -59,6 +67,9 @@ pub enum Error {
     Render(#[from] acreplay_render::Error),
     #[error(transparent)]
     Image(#[from] crate::image::ImageError),
+    /// The client could not be started, for a reason that is not the fixture's.
+    #[error("{0}")]
+    Client(String),
 }
 
 type Result<T, E = Error> = std::result::Result<T, E>;

@@ -7,11 +7,15 @@ use std::ops::Range;
 use acreplay_db::{Run, RunSource, Session};
 use acreplay_fixtures::typed::unknown;
 use acreplay_protocol::Message;
-use acreplay_replayer::{Counts, Landmarks, MomentRange, Replayer, Series, Traffic};
+use acreplay_replayer::state::{self, ClientStates};
+use acreplay_replayer::{
+    self as replayer, Counts, Landmarks, MomentRange, Percentiles, Replayer, Series, Traffic,
+};
 use acreplay_sim::{FrameNumber, Owner};
 
 use super::Result;
-use super::expectation::{Expectation, Scope};
+use super::expectation::{Claim, Expectation, Scope};
+use super::judge::{Miss, judge};
 use super::measure::{Measured, Measurement};
 use super::modelled::located;
 use super::series::UNTIMED;
@@ -32,7 +36,41 @@ pub(super) fn find(session: &Session, name: &str) -> Result<Result<Run, String>>
     }))
 }
 
-pub(super) fn measure(session: &Session, run: &Run, expectation: &Expectation) -> Result<Measured> {
+/// Holds a run to anything but a picture. `model` finds landmarks and names.
+pub(super) fn miss(
+    session: &Session,
+    run: &Run,
+    expectation: &Expectation,
+    model: impl FnOnce() -> Result<Replayer>,
+) -> Result<Option<Miss>> {
+    let no_probe = || Some(Miss::unknown("the client sent no state probe"));
+    match &expectation.claim {
+        Claim::Object(object) => {
+            match ClientStates::stored(session, run).map_err(replayer::Error::from)? {
+                Some(states) => object.judge(&model()?, Some(&states)),
+                None => Ok(no_probe()),
+            }
+        }
+        Claim::Agreement(options) => {
+            let (model, mut options) = (model()?, options.clone());
+            match located(model.frames_in(&expectation.scope.range))? {
+                Ok(frames) => options.frames = Some(frames),
+                Err(why) => return Ok(Some(Miss::unknown(&why))),
+            }
+            let Some(state) = state::compare(&model, (session, run), &options)? else {
+                return Ok(no_probe());
+            };
+            let parting = state.difference.as_ref().map(|difference| {
+                let found = difference.to_string().trim_end().to_owned();
+                Miss::new(found, None).at(Some(difference.frame.0), "the first state that differs")
+            });
+            Ok(parting.or(state.obstacle().map(|why| Miss::unknown(&why))))
+        }
+        claim => Ok(judge(claim, &measure(session, run, expectation)?)),
+    }
+}
+
+fn measure(session: &Session, run: &Run, expectation: &Expectation) -> Result<Measured> {
     // A client starts before its first datagram, so its first frame may be negative.
     let first = run.summary.get("first_frame").and_then(|frame| frame.as_i64()).unwrap_or(0);
     let start = first.max(0).unsigned_abs();
@@ -42,6 +80,20 @@ pub(super) fn measure(session: &Session, run: &Run, expectation: &Expectation) -
         Ok(part) => part,
         Err(why) => return Ok(Err(why)),
     };
+    if let Claim::FrameTime(phase, index, _) = &expectation.claim {
+        let phases =
+            Percentiles::of_run(session, run, part.as_ref().unwrap_or(&Counts::ALL_FRAMES))?;
+        let names = Vec::from_iter(phases.keys().map(String::as_str));
+        return Ok(match phases.get(phase) {
+            Some(times) => Ok(Measurement {
+                gauge: Some(times.gated()[*index]),
+                range: part,
+                ..Measurement::default()
+            }),
+            None if names.is_empty() => Err(crate::bisect::NO_TIMES.to_owned()),
+            None => Err(unknown("phase", phase, &names)),
+        });
+    }
     let (counts, mut all) = (Counts::of_stored(session, run, Counts::ALL_FRAMES)?, Vec::new());
     for subject in expectation.claim.subjects() {
         all.push(series(session, &counts, subject, part.as_ref())?);
@@ -62,7 +114,9 @@ fn part(
     }
     let Some(watched) = watched else { return Ok(Err(UNTIMED.to_owned())) };
     let frames = match scope.range.needs_landmarks() {
-        true => located(Replayer::new(session.clone(), &scope.choices)?.frames_in(&scope.range))?,
+        true => {
+            located(Replayer::for_client(session.clone(), &scope.choices)?.frames_in(&scope.range))?
+        }
         false => (scope.range)
             .resolve(&Landmarks::new(), &(FrameNumber(0)..FrameNumber(watched.end)))
             .map_err(|error| error.to_string()),

@@ -9,14 +9,25 @@ use acreplay_render::{Backend, Options, Size};
 use acreplay_replayer::{Moment, MomentRange, Replayer};
 use acreplay_sim::FrameNumber;
 
+use super::evidence::Evidence;
 use super::judge::{Miss, Remedy};
 use super::modelled::located;
 use super::table::{Parsed, Table, Value};
 use super::{Result, bless};
-use crate::image::{Image, Regions, Tolerance, compare};
+use crate::image::{Area, Image, Regions, Tolerance, compare_in};
 
 const USUAL_SIZE: Option<Size> = Size::new(640, 360);
 const MOST_PICTURES: u64 = 1000;
+/// How many failing pictures of one expectation are written beside the report.
+const MOST_WRITTEN: usize = 10;
+
+/// Where a fixture's pictures are, and what becomes of those that fail.
+pub(super) struct Album<'a> {
+    pub(super) folder: &'a Path,
+    /// Replaces them.
+    pub(super) bless: bool,
+    pub(super) evidence: &'a Evidence,
+}
 
 #[derive(Clone, Debug)]
 pub(super) struct Pictures {
@@ -27,6 +38,7 @@ pub(super) struct Pictures {
     tolerance: Tolerance,
     /// Those that are judged.
     regions: Vec<&'static str>,
+    ignored: Vec<Area>,
 }
 
 #[derive(Clone, Debug)]
@@ -37,8 +49,9 @@ enum When {
 }
 
 impl Pictures {
-    pub(super) const KEYS: [&str; 9] =
-        ["file", "at", "every", "size", "camera", "profile", "step", "share", "regions"];
+    pub(super) const KEYS: [&str; 10] =
+        ["file", "at", "every", "size", "camera", "profile", "step", "share", "regions", "ignore"];
+    pub(super) const CLIENT_KEYS: [&str; 6] = ["file", "at", "every", "step", "share", "ignore"];
 
     pub(super) fn parse(table: Table) -> Parsed<Self> {
         let when = match (table.parse("at")?, table.get("every"), table.get("range")) {
@@ -60,7 +73,17 @@ impl Pictures {
             share: table.get("share").map_or(Ok(usual.share), share)?,
         };
         let regions = table.get("regions").map_or(Ok(Regions::SHOWN.into()), regions)?;
-        Ok(Self { file: file(table.need("file")?)?, when, options, tolerance, regions })
+        let area = |item: Value| {
+            Area::rectangle(&item.text()?)
+                .ok_or_else(|| item.mistake("an area is X,Y,WIDTHxHEIGHT, as in \"0,0,1280x280\""))
+        };
+        let ignored = table
+            .get("ignore")
+            .into_iter()
+            .flat_map(Value::items)
+            .map(area)
+            .collect::<Parsed<_>>()?;
+        Ok(Self { file: file(table.need("file")?)?, when, options, tolerance, regions, ignored })
     }
 
     pub(super) fn expected(&self) -> String {
@@ -68,13 +91,12 @@ impl Pictures {
         format!("at most {percent}% of each region's pixels to move by more than {step}")
     }
 
-    /// With `bless`, it replaces the files that do not hold.
+    /// Holds the model's pictures against the files.
     pub(super) fn judge(
         &self,
         replayer: &Replayer,
         range: &MomentRange,
-        folder: &Path,
-        bless: bool,
+        album: &Album,
     ) -> Result<Option<Miss>> {
         // Some drivers fail when two threads open them, and one picture already uses every core.
         static ADAPTER: Mutex<()> = Mutex::new(());
@@ -83,21 +105,56 @@ impl Pictures {
             Err(why) => return Ok(Some(Miss::unknown(&why))),
         };
         let _turn = ADAPTER.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut renderer = FrameRenderer::new(replayer, Backend::Auto)?;
-        let (mut replay, mut misses) = (replayer.start(), Vec::new());
-        for (frame, file) in &shots {
-            let picture = renderer.draw(replay.run_to(*frame)?, &self.options)?;
-            let image = Image::drawn(&picture, &self.options, *frame, replayer.settings());
-            let path = folder.join(file);
-            let Some(found) = self.difference(&path, &image) else { continue };
+        let (mut renderer, mut replay) =
+            (FrameRenderer::new(replayer, Backend::Auto)?, replayer.start());
+        self.hold(&shots, album, |frame| {
+            let picture = renderer.draw(replay.run_to(frame)?, &self.options)?;
+            Ok(Ok(Image::drawn(&picture, &self.options, frame, replayer.settings())))
+        })
+    }
+
+    /// `take` gives the picture of a frame, or says why there is none.
+    pub(super) fn hold(
+        &self,
+        shots: &[(FrameNumber, PathBuf)],
+        album: &Album,
+        mut take: impl FnMut(FrameNumber) -> Result<Result<Image, String>>,
+    ) -> Result<Option<Miss>> {
+        let (mut misses, mut files) = (Vec::new(), Vec::new());
+        for (frame, file) in shots {
+            let image = match take(*frame)? {
+                Ok(image) => image,
+                Err(why) => return Ok(Some(Miss::unknown(&why))),
+            };
+            let path = album.folder.join(file);
+            let stored = Image::read(&path);
+            let found = match &stored {
+                Ok(stored) => self.changes(stored, &image),
+                Err(_) if !path.exists() => Some(format!("no file {}", path.display())),
+                Err(error) => Some(error.to_string()),
+            };
+            let Some(found) = found else { continue };
             // A picture that fails against itself would fail the next check too.
-            if let Some(found) = self.changes(&image, &image).filter(|_| !path.exists() || bless) {
-                let frame = Some((frame.0, "the first picture with nothing to judge"));
-                return Ok(Some(Miss { found, frame, remedy: Remedy::None }));
+            if let Some(found) =
+                self.changes(&image, &image).filter(|_| !path.exists() || album.bless)
+            {
+                return Ok(Some(
+                    Miss::new(found, None)
+                        .at(Some(frame.0), "the first picture with nothing to judge"),
+                ));
             }
             misses.push((frame.0, found));
-            if bless {
+            if album.bless {
                 bless::write(&path, &image.to_png()?)?;
+            } else if misses.len() <= MOST_WRITTEN {
+                let stored = stored.ok();
+                let regions = stored.as_ref().and_then(|it| self.regions_of(it, &image).ok());
+                files.extend(album.evidence.pictures(
+                    file,
+                    (stored.as_ref(), &image),
+                    regions.as_ref(),
+                    self.tolerance,
+                )?);
             }
         }
         let others = match misses.len() {
@@ -107,11 +164,12 @@ impl Pictures {
         Ok(misses.into_iter().next().map(|(frame, found)| Miss {
             found: found + &others,
             frame: Some((frame, "the first picture that differs")),
-            remedy: if bless { Remedy::Written } else { Remedy::None },
+            remedy: if album.bless { Remedy::Written } else { Remedy::None },
+            files,
         }))
     }
 
-    fn shots(
+    pub(super) fn shots(
         &self,
         replayer: &Replayer,
         range: &MomentRange,
@@ -135,21 +193,25 @@ impl Pictures {
         }))
     }
 
-    fn difference(&self, path: &Path, image: &Image) -> Option<String> {
-        match Image::read(path) {
-            Ok(stored) => self.changes(&stored, image),
-            Err(_) if !path.exists() => Some(format!("no file {}", path.display())),
-            Err(error) => Some(error.to_string()),
-        }
+    fn regions_of(&self, stored: &Image, image: &Image) -> Result<Regions, String> {
+        let mut regions = Regions::of_pair(stored, image);
+        regions.apply(&[], &self.ignored).map_err(|error| error.to_string())?;
+        Ok(regions)
     }
 
     /// The regions that fail, or why none can be judged.
     fn changes(&self, stored: &Image, image: &Image) -> Option<String> {
-        let mut changes = match compare(stored, image, self.tolerance) {
-            Ok(comparison) => comparison.regions,
-            Err(refusal) => return Some(refusal.to_string()),
+        let compare = |regions| {
+            compare_in(stored, image, &regions, self.tolerance).map_err(|it| it.to_string())
         };
-        changes.retain(|change| self.regions.contains(&change.region.as_str()));
+        let mut changes = match self.regions_of(stored, image).and_then(compare) {
+            Ok(comparison) => comparison.regions,
+            Err(refusal) => return Some(refusal),
+        };
+        // A client's picture is one region.
+        changes.retain(|change| {
+            image.regions().is_none() || self.regions.contains(&change.region.as_str())
+        });
         if changes.is_empty() {
             return Some(format!("no pixel of {} to judge", self.regions.join(" or ")));
         }

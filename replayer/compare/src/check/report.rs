@@ -15,6 +15,7 @@ pub struct Report {
     pub(crate) blessed: usize,
     pub failed: usize,
     pub(crate) errors: usize,
+    pub skipped: usize,
     pub(crate) seconds: f64,
     pub fixtures: Vec<Outcome>,
 }
@@ -28,6 +29,8 @@ pub enum Status {
     Failed,
     /// The fixture or its expectation file cannot be used.
     Error,
+    /// All that it expects is of a client, and none was given.
+    Skipped,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -40,6 +43,8 @@ pub struct Outcome {
     pub(crate) expectations: usize,
     /// What is wrong with the fixture as a whole.
     pub problem: Option<String>,
+    /// Of the client, if that is the problem.
+    pub(crate) crash: Option<serde_json::Value>,
     pub(crate) failures: Vec<Failure>,
     /// The expectations that did not hold and were rewritten.
     pub(crate) blessed: Vec<Failure>,
@@ -63,6 +68,8 @@ pub(crate) struct Failure {
     pub(crate) frame: Option<FrameNumber>,
     /// How that is known.
     pub(crate) frame_note: Option<&'static str>,
+    /// What was expected and found, and the heat map.
+    pub(crate) pictures: Vec<String>,
     /// Opens the TUI there.
     pub(crate) command: String,
 }
@@ -91,6 +98,7 @@ impl Report {
             blessed: count(Status::Blessed),
             failed: count(Status::Failed),
             errors: count(Status::Error),
+            skipped: count(Status::Skipped),
             seconds: took.as_secs_f64(),
             fixtures,
         }
@@ -110,6 +118,7 @@ impl Outcome {
             status: Status::Failed,
             expectations: 0,
             problem: None,
+            crash: None,
             failures: Vec::new(),
             blessed: Vec::new(),
             notes: Vec::new(),
@@ -130,7 +139,8 @@ impl Outcome {
     /// Everything below the fixture's own line.
     pub(super) fn details(&self) -> Vec<String> {
         let file = &self.expectation_file;
-        let mut lines = Vec::from_iter(self.problem.clone());
+        let mut lines =
+            Vec::from_iter(self.problem.iter().flat_map(|it| it.lines()).map(str::to_owned));
         lines.extend(self.notes.iter().map(|note| format!("note: {note}")));
         for failure @ Failure { line, what, expected, found, .. } in &self.blessed {
             lines.push(match failure.replaced_pictures {
@@ -141,10 +151,14 @@ impl Outcome {
         for failure in &self.failures {
             lines.push(format!("{file}:{}: {}", failure.line, failure.what));
             lines.push(format!("  expected  {}", failure.expected));
-            lines.push(format!("  found     {}", failure.shown()));
+            let labels = std::iter::once("found").chain(std::iter::repeat(""));
+            lines.extend(
+                labels.zip(failure.shown().lines()).map(|(label, it)| format!("  {label:<10}{it}")),
+            );
             if let Some((frame, note)) = failure.frame.zip(failure.frame_note) {
                 lines.push(format!("  frame     {frame} ({}): {note}", frame.clock()));
             }
+            lines.extend(failure.pictures.iter().map(|path| format!("  picture   {path}")));
             lines.push(format!("  open      {}", failure.command));
         }
         lines
@@ -160,6 +174,7 @@ impl fmt::Display for Report {
                 Status::Blessed => "blessed",
                 Status::Failed => "FAILED",
                 Status::Error => "ERROR",
+                Status::Skipped => "skipped",
             };
             let count = match (all, failed) {
                 (0, _) => String::new(),
@@ -171,7 +186,11 @@ impl fmt::Display for Report {
             outcome.details().iter().try_for_each(|line| writeln!(f, "        {line}"))?;
         }
         write!(f, "\n{} passed, {} failed", self.passed, self.failed)?;
-        for (count, what) in [(self.blessed, "blessed"), (self.errors, "could not be checked")] {
+        for (count, what) in [
+            (self.blessed, "blessed"),
+            (self.skipped, "skipped"),
+            (self.errors, "could not be checked"),
+        ] {
             if count > 0 {
                 write!(f, ", {count} {what}")?;
             }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::error::Error as _;
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
@@ -13,7 +14,7 @@ use acreplay_replayer::Choices;
 use super::fixture::Fixture;
 use super::report::{Outcome, Report, Status};
 use super::trial::check;
-use super::{Error, Result};
+use super::{Client, Error, Result};
 
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -24,10 +25,22 @@ pub struct Options {
     pub bless: bool,
     /// The default is one for each core.
     pub jobs: Option<NonZeroUsize>,
+    /// The folder for the pictures that fail, with their heat maps.
+    pub failures: Option<PathBuf>,
 }
 
 /// `finished` hears of each fixture as it ends. The report has them in the order given.
 pub fn run(fixtures: &[Fixture], options: &Options, finished: impl Fn() + Sync) -> Result<Report> {
+    run_with(fixtures, options, None, finished)
+}
+
+/// With a client, it is held to its expectations, and the model to none.
+pub fn run_with(
+    fixtures: &[Fixture],
+    options: &Options,
+    client: Option<&dyn Client>,
+    finished: impl Fn() + Sync,
+) -> Result<Report> {
     let mut writers = BTreeMap::new();
     for fixture in fixtures.iter().filter(|_| options.bless) {
         if let Some(other) = writers.insert(&fixture.expectations, &fixture.path) {
@@ -40,7 +53,7 @@ pub fn run(fixtures: &[Fixture], options: &Options, finished: impl Fn() + Sync) 
         loop {
             let index = next.fetch_add(1, Ordering::Relaxed);
             let Some(fixture) = fixtures.get(index) else { break };
-            let outcome = outcome(fixture, options);
+            let outcome = outcome(fixture, options, client);
             outcomes.lock().unwrap_or_else(|it| it.into_inner()).insert(index, outcome);
             finished();
         }
@@ -56,10 +69,10 @@ pub fn run(fixtures: &[Fixture], options: &Options, finished: impl Fn() + Sync) 
     Ok(Report::new(outcomes.into_values().collect(), started.elapsed()))
 }
 
-fn outcome(fixture: &Fixture, options: &Options) -> Outcome {
+fn outcome(fixture: &Fixture, options: &Options, client: Option<&dyn Client>) -> Outcome {
     let _span = tracing::info_span!("check", fixture = %fixture.path.display()).entered();
     let (started, mut outcome) = (Instant::now(), Outcome::new(fixture));
-    if let Err(error) = check(fixture, options, &mut outcome) {
+    if let Err(error) = check(fixture, options, client, &mut outcome) {
         let causes = std::iter::successors(error.source(), |cause| (*cause).source());
         let message = causes.fold(error.to_string(), |text, cause| format!("{text}: {cause}"));
         (outcome.status, outcome.problem) = (Status::Error, Some(message));

@@ -73,6 +73,28 @@ impl<'a> Table<'a> {
         self.get(key).map(Value::parse).transpose()
     }
 
+    pub(super) fn flag(self, key: &str) -> Parsed<Option<bool>> {
+        let flag = |value: Value| {
+            let text = value.text()?.to_lowercase();
+            text.parse().map_err(|_| value.mistake(format!("`{key}` is true or false")))
+        };
+        self.get(key).map(flag).transpose()
+    }
+
+    pub(super) fn metres(self, key: &str) -> Parsed<Option<f32>> {
+        let metres = |value: Value| {
+            let number = value.text()?.trim_end_matches([' ', 'm']).parse::<f32>().ok();
+            number
+                .filter(|it| it.is_finite())
+                .ok_or_else(|| value.mistake(format!("`{key}` is a number of metres")))
+        };
+        self.get(key).map(metres).transpose()
+    }
+
+    pub(super) fn span(self) -> Range<usize> {
+        self.offset..self.offset
+    }
+
     /// The table under a key, if the key is there.
     pub(super) fn child(self, key: &str) -> Parsed<Option<Self>> {
         self.get(key).map(Value::table).transpose()

@@ -1,7 +1,7 @@
 //! Checks one fixture.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use acreplay_db::{RunSource, Session, Source};
 use acreplay_fixtures::Scenario;
@@ -10,19 +10,26 @@ use acreplay_replayer::{Choices, ContentOrigin, Replayer, RunOptions};
 use acreplay_sim::FrameNumber;
 use tempfile::TempDir;
 
-use super::expectation::{Claim, Expectation, Scope};
+use super::evidence::Evidence;
+use super::expectation::{Claim, Expectation, ForClient, Scope};
 use super::file::{self, File};
 use super::fixture::{Fixture, Kind};
 use super::judge::{Miss, Remedy, judge};
 use super::measure::Measured;
+use super::pictures::Album;
 use super::report::{Failure, Outcome, Status, shell_words};
-use super::{Error, Options, Result, bless, modelled, observed, settings};
+use super::{Client, Error, Options, Result, bless, modelled, observed, settings};
 
 /// Where the command in a failure records a scenario.
 const SCRATCH_SESSION: &str = "check-failure.acr";
 const BUILT_IN_SKY: &str = "the built-in world's sky, not the one in the capture";
 
-pub(super) fn check(fixture: &Fixture, options: &Options, outcome: &mut Outcome) -> Result<()> {
+pub(super) fn check(
+    fixture: &Fixture,
+    options: &Options,
+    client: Option<&dyn Client>,
+    outcome: &mut Outcome,
+) -> Result<()> {
     let path = &fixture.expectations;
     if fixture.kind == Kind::Missing {
         outcome.fail("no X.scenario.toml or X.acr of that name stands beside it".to_owned());
@@ -37,25 +44,26 @@ pub(super) fn check(fixture: &Fixture, options: &Options, outcome: &mut Outcome)
         line: line_at(&text, mistake.offset),
         message: mistake.message,
     })?;
-    if file.expectations.is_empty() && !options.bless {
+    if file.expectations.is_empty() && !options.bless && client.is_none() {
         let state = if path.exists() { "expects nothing" } else { "is missing" };
         let command = shell_words(&["acreplay", "check", &outcome.fixture, "--bless"]);
         outcome.fail(format!("{} {state}; `{command}` writes it", path.display()));
         return Ok(());
     }
     let trial = Trial::open(fixture, options, &text)?;
-    if file.expectations.is_empty() {
-        trial.start(&file, outcome)
-    } else {
-        trial.hold(&file, outcome)
+    match client {
+        Some(client) => trial.hold_client(client, &file, outcome),
+        None if file.expectations.is_empty() => trial.start(&file, outcome),
+        None => trial.hold(&file, outcome),
     }
 }
 
-struct Trial<'a> {
-    fixture: &'a Fixture,
-    options: &'a Options,
+pub(super) struct Trial<'a> {
+    pub(super) fixture: &'a Fixture,
+    pub(super) options: &'a Options,
     /// Of the expectation file.
-    text: &'a str,
+    pub(super) text: &'a str,
+    pub(super) evidence: Evidence,
     session: Session,
     /// A scenario's own settings, and the folder of its session, which must outlive the session.
     scenario: Option<(acreplay_fixtures::Settings, TempDir)>,
@@ -69,13 +77,21 @@ struct Starter {
 }
 
 /// An expectation that does not hold.
-struct Missed<'a> {
+pub(super) struct Missed<'a> {
     expectation: &'a Expectation,
-    miss: Miss,
+    pub(super) miss: Miss,
     /// The frame to open when none is known to differ.
     start: Option<u64>,
     /// What a reader of the number must know.
     caveat: Option<String>,
+    /// The session to open, if it is not the fixture.
+    pub(super) session: Option<PathBuf>,
+}
+
+impl<'a> Missed<'a> {
+    pub(super) fn new(expectation: &'a Expectation, miss: Miss) -> Self {
+        Self { expectation, miss, start: None, caveat: None, session: None }
+    }
 }
 
 impl<'a> Trial<'a> {
@@ -89,7 +105,8 @@ impl<'a> Trial<'a> {
             read.record(&path)?;
             scenario = Some((read.settings(), folder));
         }
-        Ok(Self { fixture, options, text, session: Session::open(path)?, scenario })
+        let evidence = Evidence::clear(options.failures.as_deref(), &fixture.path);
+        Ok(Self { fixture, options, text, evidence, session: Session::open(path)?, scenario })
     }
 
     fn replayer(&self, choices: &Choices, outcome: &mut Outcome) -> Result<Replayer> {
@@ -103,6 +120,17 @@ impl<'a> Trial<'a> {
             outcome.note(format!("replayed on {origin}; --no-dats gives the built-in world"));
         }
         Ok(replayer)
+    }
+
+    /// The model that a client is served from and held against.
+    pub(super) fn model_for_client(&self, choices: &Choices) -> Result<Replayer> {
+        let own = self.scenario.as_ref().map(|(own, _)| *own).unwrap_or_default();
+        Ok(Replayer::for_client(self.session.clone(), &choices.clone().or_scenario(&own))?)
+    }
+
+    pub(super) fn album(&self) -> Album<'_> {
+        let folder = self.fixture.expectations.parent().unwrap_or(Path::new(""));
+        Album { folder, bless: self.options.bless, evidence: &self.evidence }
     }
 
     /// Whether `record` or `serve -o` made the session.
@@ -143,7 +171,7 @@ impl<'a> Trial<'a> {
             tables =
                 format!("# No DATs: hooks, scripts and emitters count {BUILT_IN_SKY}.\n{tables}");
         }
-        tables.extend(client.as_ref().map(bless::observed_counts));
+        tables.extend(client.as_ref().map(|run| bless::observed_counts(run, "run = \"observed\"")));
         Ok(Ok(Starter { head: "", tables }))
     }
 
@@ -176,15 +204,26 @@ impl<'a> Trial<'a> {
     }
 
     fn hold(&self, file: &File, outcome: &mut Outcome) -> Result<()> {
-        outcome.expectations = file.expectations.len();
         let mut runs: BTreeMap<_, Vec<&Expectation>> = BTreeMap::new();
-        for expectation in &file.expectations {
+        for expectation in file.expectations.iter().filter(|it| it.scope.client != ForClient::Only)
+        {
             runs.entry(expectation.scope.key()).or_default().push(expectation);
+            outcome.expectations += 1;
+        }
+        if runs.is_empty() {
+            outcome.note("it expects things only of a client; give one after `--`".to_owned());
+            outcome.status = Status::Skipped;
+            return Ok(());
         }
         let mut missed = Vec::new();
         for expectations in runs.values() {
             missed.extend(self.misses(expectations, outcome)?);
         }
+        self.conclude(missed, outcome)
+    }
+
+    /// Reports what does not hold, or blesses it.
+    pub(super) fn conclude(&self, mut missed: Vec<Missed>, outcome: &mut Outcome) -> Result<()> {
         missed.sort_by_key(|missed| missed.expectation.span.start);
 
         let mut edits = Vec::new();
@@ -222,11 +261,19 @@ impl<'a> Trial<'a> {
             return self.replayed(&replayer, expectations, outcome);
         };
         let run = observed::find(&self.session, name)?;
-        let measured = expectations.iter().map(|expectation| match &run {
-            Ok(run) => observed::measure(&self.session, run, expectation),
-            Err(why) => Ok(Err(why.clone())),
-        });
-        Ok(missed(expectations, &measured.collect::<Result<Vec<_>>>()?))
+        let mut missed = Vec::new();
+        for &expectation in expectations {
+            let miss = match &run {
+                Ok(run) => observed::miss(&self.session, run, expectation, || {
+                    self.model_for_client(&scope.choices)
+                })?,
+                Err(why) => Some(Miss::unknown(why)),
+            };
+            let start =
+                expectation.scope.range.bounds()[0].and_then(|it| it.fixed_frame()).map(|it| it.0);
+            missed.extend(miss.map(|miss| Missed { start, ..Missed::new(expectation, miss) }));
+        }
+        Ok(missed)
     }
 
     fn replayed<'e>(
@@ -236,7 +283,7 @@ impl<'a> Trial<'a> {
         outcome: &mut Outcome,
     ) -> Result<Vec<Missed<'e>>> {
         let mut numbers = expectations.to_vec();
-        numbers.retain(|expectation| !matches!(expectation.claim, Claim::Pictures(_)));
+        numbers.retain(|expectation| expectation.claim.is_number());
         let mut missed = missed(&numbers, &modelled::measure(replayer, &numbers)?);
         if replayer.content_origin() == ContentOrigin::BuiltInSky {
             self.mark_sky_counts(&numbers, &mut missed, outcome);
@@ -246,18 +293,15 @@ impl<'a> Trial<'a> {
         if !missed.is_empty() && flags[0] == flags[1] && !self.options.bless {
             self.locate_by_stored_run(replayer, &mut missed, outcome)?;
         }
-        let folder = self.fixture.expectations.parent().unwrap_or(Path::new(""));
         for &expectation in expectations {
-            if let Claim::Pictures(pictures) = &expectation.claim {
-                let range = &expectation.scope.range;
-                let miss = pictures.judge(replayer, range, folder, self.options.bless)?;
-                missed.extend(miss.map(|miss| Missed {
-                    expectation,
-                    miss,
-                    start: None,
-                    caveat: None,
-                }));
-            }
+            let miss = match &expectation.claim {
+                Claim::Pictures(pictures) => {
+                    pictures.judge(replayer, &expectation.scope.range, &self.album())?
+                }
+                Claim::Object(object) => object.judge(replayer, None)?,
+                _ => None,
+            };
+            missed.extend(miss.map(|miss| Missed::new(expectation, miss)));
         }
         Ok(missed)
     }
@@ -303,7 +347,7 @@ impl<'a> Trial<'a> {
         Ok(())
     }
 
-    fn failure(&self, Missed { expectation, miss, start, caveat }: &Missed) -> Failure {
+    fn failure(&self, Missed { expectation, miss, start, caveat, session }: &Missed) -> Failure {
         let (frame, frame_note) = miss.frame.unzip();
         Failure {
             line: line_at(self.text, expectation.span.start),
@@ -314,12 +358,13 @@ impl<'a> Trial<'a> {
             replaced_pictures: matches!(miss.remedy, Remedy::Written),
             frame: frame.map(FrameNumber),
             frame_note,
-            command: self.command(&expectation.scope, frame.or(*start)),
+            pictures: miss.files.clone(),
+            command: self.command(&expectation.scope, frame.or(*start), session.as_deref()),
         }
     }
 
     /// Opens the TUI on the run that was checked.
-    fn command(&self, scope: &Scope, frame: Option<u64>) -> String {
+    fn command(&self, scope: &Scope, frame: Option<u64>, kept: Option<&Path>) -> String {
         let window =
             self.session.facts().ok().map(|it| it.window.clone().unwrap_or(0..it.frames()));
         let at = match frame.zip(window) {
@@ -335,9 +380,10 @@ impl<'a> Trial<'a> {
             )
         };
         let open = |session: &str| with_flags(&["acreplay", "tui", session, "--at", &at]);
-        match self.scenario {
-            None => open(&path),
-            Some(_) => {
+        match (kept, &self.scenario) {
+            (Some(kept), _) => open(&kept.display().to_string()),
+            (None, None) => open(&path),
+            (None, Some(_)) => {
                 let record = ["acreplay", "scenario", &path, "-o", SCRATCH_SESSION, "--force"];
                 format!("{} && {}", with_flags(&record), open(SCRATCH_SESSION))
             }
@@ -348,12 +394,7 @@ impl<'a> Trial<'a> {
 fn missed<'e>(expectations: &[&'e Expectation], measured: &[Measured]) -> Vec<Missed<'e>> {
     let one = |(expectation, measured): (&&'e Expectation, &Measured)| {
         let start = measured.as_ref().ok().and_then(|it| Some(it.range.as_ref()?.start));
-        Some(Missed {
-            expectation,
-            miss: judge(&expectation.claim, measured)?,
-            start,
-            caveat: None,
-        })
+        Some(Missed { start, ..Missed::new(expectation, judge(&expectation.claim, measured)?) })
     };
     expectations.iter().zip(measured).filter_map(one).collect()
 }

@@ -29,6 +29,20 @@ pub(crate) struct CountChange {
 }
 
 impl CountChange {
+    /// The hook, and the script if it is that one's count.
+    pub(crate) fn name(&self) -> String {
+        format!(
+            "{}{}",
+            self.hook,
+            self.script.map(|script| format!(" in {script}")).unwrap_or_default()
+        )
+    }
+
+    /// `None` unless both sides were measured.
+    pub(crate) fn phrase(&self) -> Option<String> {
+        Some(format!("{} was {} and is {}", self.name(), self.a?, self.b?))
+    }
+
     /// Such as `-3 (-4.8%)`. Empty unless both sides were measured and differ.
     pub(crate) fn change(&self) -> String {
         let Some((a, b)) = self.a.zip(self.b).filter(|(a, b)| a != b) else { return String::new() };

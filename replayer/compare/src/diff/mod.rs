@@ -5,9 +5,11 @@
 
 mod cause;
 mod counts;
+mod culprit;
 mod difference;
 mod html;
 mod pictures;
+mod records;
 mod setup;
 mod shot;
 mod side;
@@ -20,6 +22,7 @@ use std::path::PathBuf;
 
 use acreplay_render::Backend;
 use acreplay_replayer::CountPair;
+use acreplay_replayer::state::{StateComparison, StateOptions};
 use acreplay_sim::FrameNumber;
 use serde::Serialize;
 
@@ -72,6 +75,12 @@ pub struct Options {
     /// Keeps some pictures for [`Diff::html`], and draws the first difference if there are none.
     pub illustrate: bool,
     pub backend: Backend,
+    /// For an observed run with state probes.
+    #[doc(hidden)]
+    pub state: StateOptions,
+    /// Does not look for what is behind a picture's difference.
+    #[doc(hidden)]
+    pub names_nothing: bool,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -93,6 +102,8 @@ pub struct Diff {
     /// How the model version, settings and content differ, a phrase for each.
     pub(crate) setup: Vec<String>,
     pub(crate) difference: Option<Difference>,
+    /// A client's objects against the model's.
+    pub(crate) state: Option<StateComparison>,
     pub(crate) count_tolerance: f64,
     /// Each hook's total, followed by those of its scripts that differ.
     pub(crate) counts: Vec<CountChange>,
@@ -127,17 +138,42 @@ impl Diff {
                 count_tolerance,
             )?,
             difference: first_difference(a, b)?,
+            state: None,
             count_tolerance,
             picture_tolerance: options.tolerance,
             pictures: Vec::new(),
             notes: setup::notes([a, b], &frames),
             frames,
         };
+        diff.compare_states([a, b], &options.state)?;
         if !options.no_pictures {
             pictures::compare([a, b], options, &mut diff)?;
         }
         diff.conclude();
         Ok(diff)
+    }
+
+    /// For a modelled side and an observed one.
+    fn compare_states(&mut self, [a, b]: [&Side; 2], options: &StateOptions) -> Result<()> {
+        let (model, client) = if a.is_modelled() { (a, b) } else { (b, a) };
+        let run = client.run.as_ref().filter(|_| model.is_modelled() && !client.is_modelled());
+        match (run, model.replayer()) {
+            (Some(run), Some(replayer)) => {
+                self.state =
+                    acreplay_replayer::state::compare(replayer, (&client.session, run), options)?;
+            }
+            (Some(run), None) if run.events > 0 => {
+                let why = "the modelled run does not replay the same here, so the client's state is not \
+                           compared; leave out the second run, or pass its --dats";
+                self.notes.push(why.to_owned());
+            }
+            _ => {}
+        }
+        if self.state.is_some() {
+            self.notes.retain(|note| note != setup::NO_EVENTS);
+        }
+        self.notes.extend(self.state.as_ref().and_then(StateComparison::obstacle));
+        Ok(())
     }
 
     fn conclude(&mut self) {
@@ -153,14 +189,21 @@ impl Diff {
                 (self.first_frame, self.subsystem, self.entity) = (frame, Some("render"), None);
             }
         }
+        let parting = self.state.as_ref().and_then(|state| state.difference.as_ref());
+        if let Some(parting) = parting {
+            (self.first_frame, self.subsystem) = (Some(parting.frame), Some("objects"));
+            self.entity = Some(parting.guid.to_string());
+        }
         let counts_pass = self.counts.iter().all(|count| count.passes);
-        self.identical = self.difference.is_none() && picture.is_none() && counts_pass;
+        self.identical =
+            self.difference.is_none() && parting.is_none() && picture.is_none() && counts_pass;
     }
 
-    /// False if the sides have no events, hook or picture in common, so that nothing could differ.
+    /// False if the sides have no events, state, hook or picture in common, so that nothing could differ.
     pub fn compared_anything(&self) -> bool {
         (self.a.source == self.b.source && self.a.source == "modelled")
             || self.counts.iter().any(|count| count.a.is_some() && count.b.is_some())
+            || self.state.as_ref().is_some_and(|state| state.obstacle().is_none())
             || self.pictures.iter().any(|picture| picture.comparison.is_some())
     }
 }

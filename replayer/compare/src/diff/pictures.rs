@@ -5,16 +5,20 @@ use std::collections::BTreeMap;
 use acreplay_db::StoredPicture;
 use acreplay_pictures::FrameRenderer;
 use acreplay_render::{self as render, Backend, Size};
-use acreplay_replayer::{ContentOrigin, Replay};
+use acreplay_replayer::{Choices, ContentOrigin, Replay, Replayer};
 use acreplay_sim::FrameNumber;
 use serde::Serialize;
 
+use super::culprit::{Culprit, View};
+use super::records::Records;
 use super::{Diff, Error, Options, Result, Shot, Side};
-use crate::image::{Comparison, Image, RegionChange, Regions, compare_in, heat_map};
+use crate::image::{Comparison, Image, RegionChange, Regions, compare_in, heat_map, moved};
 
 /// How many of each a page shows.
 const FAILING_KEPT: usize = 6;
 const PASSING_KEPT: usize = 3;
+/// How many failing pictures have their difference named, which takes drawing them again.
+const NAMED: usize = 3;
 /// After the first difference. An effect takes a moment to show.
 const ILLUSTRATED_SECONDS: [u64; 3] = [0, 1, 4];
 const ILLUSTRATION_SIZE: Option<Size> = Size::new(960, 540);
@@ -24,12 +28,13 @@ const ILLUSTRATION_SIZE: Option<Size> = Size::new(960, 540);
 #[non_exhaustive]
 pub struct PictureChange {
     pub name: String,
-    /// Unknown for a client's screenshot.
+    /// Unknown for a screenshot that the client has named itself.
     pub(crate) frame: Option<FrameNumber>,
     #[serde(flatten)]
     pub(crate) comparison: Option<Comparison>,
     /// The conditions that differ.
     pub not_comparable: Option<String>,
+    pub(crate) culprit: Option<Culprit>,
     /// `A` or `B`.
     pub(crate) missing_from: Option<&'static str>,
     /// A's, B's and the heat map, as PNG files.
@@ -41,6 +46,16 @@ impl PictureChange {
     /// The failing region with the largest share, if any fails.
     pub(crate) fn worst(&self) -> Option<&RegionChange> {
         self.comparison.as_ref()?.worst()
+    }
+
+    /// How one of its regions has changed, and what is behind that if it is the worst.
+    pub(crate) fn phrase(&self, region: &RegionChange) -> String {
+        let culprit = self.culprit.as_ref().filter(|_| self.worst() == Some(region));
+        format!(
+            "{}, {region}{}",
+            self.name,
+            culprit.map(|it| format!(", {it}")).unwrap_or_default()
+        )
     }
 
     /// Why it was not compared, if it was not.
@@ -57,12 +72,14 @@ struct Album<'a> {
     backend: Backend,
     /// Opened for the first picture that is drawn. Names come in the order of their frames.
     drawing: Option<(FrameRenderer, Replay)>,
+    /// The same, for naming a difference.
+    naming: Option<(FrameRenderer, Replay)>,
 }
 
 impl<'a> Album<'a> {
     fn of(side: &'a Side, backend: Backend) -> Result<Self> {
         let kept = side.pictures()?.into_iter().map(|it| (it.name.clone(), it)).collect();
-        Ok(Self { side, kept, backend, drawing: None })
+        Ok(Self { side, kept, backend, drawing: None, naming: None })
     }
 
     fn get(&mut self, name: &str) -> Result<Option<Image>> {
@@ -83,6 +100,23 @@ impl<'a> Album<'a> {
         shot.take(renderer, replay).map(Some)
     }
 
+    /// `None` for a side that cannot be drawn here.
+    fn view<'r>(&mut self, replayer: Option<&'r Replayer>, shot: Shot) -> Result<Option<View<'r>>> {
+        let Some(replayer) = replayer.filter(|it| it.window().contains(&shot.frame)) else {
+            return Ok(None);
+        };
+        let (renderer, replay) = match &mut self.naming {
+            Some(drawing) => drawing,
+            none => match FrameRenderer::new(replayer, self.backend) {
+                Err(render::Error::NoAdapter { .. }) => return Ok(None),
+                renderer => none.insert((renderer?, replayer.start())),
+            },
+        };
+        let simulation = replay.run_to(shot.frame)?.clone();
+        let ids = shot.draw(renderer, &simulation)?.1;
+        Ok(ids.map(|ids| View { simulation, ids, records: Records::new(replayer.content()) }))
+    }
+
     fn read(&self, kept: &StoredPicture) -> Result<Image> {
         let name = format!("{}, picture {:?}", self.side.session.path().display(), kept.name);
         let image = Image::from_png(&name, &self.side.session.picture(kept)?)?;
@@ -100,7 +134,9 @@ impl<'a> Album<'a> {
 }
 
 fn frame_of(name: &str) -> Option<FrameNumber> {
-    Shot::named(name).map(|shot| shot.frame)
+    let of_client =
+        || name.strip_prefix("frame-")?.strip_suffix(".png")?.parse().ok().map(FrameNumber);
+    Shot::named(name).map(|shot| shot.frame).or_else(of_client)
 }
 
 pub(super) fn compare(sides: [&Side; 2], options: &Options, diff: &mut Diff) -> Result<()> {
@@ -109,7 +145,7 @@ pub(super) fn compare(sides: [&Side; 2], options: &Options, diff: &mut Diff) -> 
     let is_alike = sides[0].is_modelled() == sides[1].is_modelled();
     let kept = albums.iter().filter(|_| is_alike).flat_map(|album| album.kept.keys().cloned());
     let mut names: Vec<String> = kept.chain(options.shots.iter().map(Shot::to_string)).collect();
-    names.retain(|name| frame_of(name).is_none_or(|frame| diff.frames.contains(&frame)));
+    names.retain(|name| Shot::named(name).is_none_or(|shot| diff.frames.contains(&shot.frame)));
     names.sort_by_cached_key(|name| (frame_of(name), name.clone()));
     names.dedup();
     for name in &names {
@@ -150,7 +186,7 @@ fn add(name: &str, albums: &mut [Album; 2], options: &Options, diff: &mut Diff) 
     match (albums[0].get(name)?, albums[1].get(name)?) {
         (None, _) => change.missing_from = Some("A"),
         (_, None) => change.missing_from = Some("B"),
-        (Some(a), Some(b)) => judge(&mut change, [&a, &b], options, diff)?,
+        (Some(a), Some(b)) => judge(&mut change, [&a, &b], albums, options, diff)?,
     }
     diff.pictures.push(change);
     Ok(())
@@ -159,6 +195,7 @@ fn add(name: &str, albums: &mut [Album; 2], options: &Options, diff: &mut Diff) 
 fn judge(
     change: &mut PictureChange,
     [a, b]: [&Image; 2],
+    albums: &mut [Album; 2],
     options: &Options,
     diff: &mut Diff,
 ) -> Result<()> {
@@ -182,6 +219,31 @@ fn judge(
         let heat = heat_map(a, b, Some(&regions), options.tolerance);
         change.files = Some([a.to_png()?, b.to_png()?, heat.to_png()?]);
     }
+    let named = diff.pictures.iter().filter(|it| it.culprit.is_some()).count();
+    if let Some(worst) = comparison.worst().filter(|_| named < NAMED && !options.names_nothing) {
+        let moved = moved([a, b], &regions, &worst.region, options.tolerance.step);
+        change.culprit = Some(culprit(change, &moved, &worst.region, [a, b], albums)?);
+    }
     change.comparison = Some(comparison);
     Ok(())
+}
+
+fn culprit(
+    change: &PictureChange,
+    moved: &[(u32, u32)],
+    region: &str,
+    images: [&Image; 2],
+    [a, b]: &mut [Album; 2],
+) -> Result<Culprit> {
+    if let Some(shot) = Shot::named(&change.name) {
+        let views = [a.view(a.side.replayer(), shot)?, b.view(b.side.replayer(), shot)?];
+        return Ok(Culprit::find(moved, region, images, views, false));
+    }
+    let mut options = render::Options::default();
+    options.size = images[0].size();
+    let shot = change.frame.map(|frame| Shot::new(frame, options));
+    let model =
+        shot.and_then(|_| Replayer::for_client(b.side.session.clone(), &Choices::default()).ok());
+    let view = shot.map(|shot| b.view(model.as_ref(), shot)).transpose()?.flatten();
+    Ok(Culprit::find(moved, region, images, [None, view], true))
 }

@@ -11,6 +11,8 @@ use super::side::Records;
 use super::{Label, Side};
 
 const RECORDS_NAMED: usize = 8;
+pub(super) const NO_EVENTS: &str =
+    "an observed run has no events, so no first difference can be found";
 
 /// Says so if two versions of the model made the sides.
 pub(crate) fn model_change(a: &Label, b: &Label) -> Option<String> {
@@ -53,7 +55,7 @@ pub(super) fn notes(sides: [&Side; 2], frames: &Range<FrameNumber>) -> Vec<Strin
     let mut notes: Vec<String> = caveats.map(str::to_owned).collect();
     notes.dedup();
     if !a.is_modelled() || !b.is_modelled() {
-        notes.push("an observed run has no events, so no first difference can be found".to_owned());
+        notes.push(NO_EVENTS.to_owned());
     }
     if a.window != b.window {
         let [a, b, both] = [&a.window, &b.window, frames].map(|it| (it.start, it.end));

@@ -1,12 +1,14 @@
 //! Names and takes the pictures of a replay that are compared or kept.
 
 use acreplay_pictures::FrameRenderer;
-use acreplay_render::{Backend, Options};
+use acreplay_render::{Backend, IdBuffer, Options};
 use acreplay_replayer::{Replay, Replayer, Timeline};
 use acreplay_sim::{FrameNumber, Simulation};
 use std::marker::PhantomData;
 
 use super::Result;
+use super::culprit::{View, with_records};
+use super::records::Records;
 use crate::image::Image;
 
 /// Which picture to take. It prints as the name that the picture is stored under.
@@ -27,13 +29,27 @@ impl Shot {
     /// Takes it from a replay that has not passed its frame.
     #[doc(hidden)]
     pub fn take(self, renderer: &mut FrameRenderer, replay: &mut Replay) -> Result<Image> {
-        self.draw(renderer, replay.run_to(self.frame)?)
+        Ok(self.draw(renderer, replay.run_to(self.frame)?)?.0)
     }
 
-    fn draw(self, renderer: &mut FrameRenderer, simulation: &Simulation) -> Result<Image> {
+    /// As `take`, with what a later diff needs to name a record that has changed since.
+    #[doc(hidden)]
+    pub fn take_to_keep(self, renderer: &mut FrameRenderer, replay: &mut Replay) -> Result<Image> {
+        let simulation = replay.run_to(self.frame)?;
+        let (image, ids) = self.draw(renderer, simulation)?;
+        let Some(ids) = ids else { return Ok(image) };
+        let records = Records::new(renderer.content());
+        Ok(with_records(image, View { simulation: simulation.clone(), ids, records }))
+    }
+
+    pub(super) fn draw(
+        self,
+        renderer: &mut FrameRenderer,
+        simulation: &Simulation,
+    ) -> Result<(Image, Option<IdBuffer>)> {
         let picture = renderer.draw(simulation, &self.options)?;
         let image = Image::drawn(&picture, &self.options, self.frame, simulation.settings());
-        Ok(image.with_text("Adapter", renderer.adapter()))
+        Ok((image.with_text("Adapter", renderer.adapter()), picture.ids))
     }
 
     /// `None` for any other name, such as that of a client's screenshot.
@@ -60,6 +76,6 @@ impl<'a> Studio<'a> {
     }
 
     pub fn take(&mut self, shot: Shot) -> Result<Image> {
-        shot.draw(&mut self.1, self.0.seek(shot.frame)?)
+        Ok(shot.draw(&mut self.1, self.0.seek(shot.frame)?)?.0)
     }
 }

@@ -106,12 +106,16 @@ impl Side {
         Self::run_named(replayer.session(), &name)
     }
 
+    /// Unless a run is called that, `modelled` and `observed` are the newest of their kind.
     pub fn run_named(session: &Session, name: &str) -> super::Result<Run> {
         let runs = session.runs()?;
-        runs.iter().find(|run| run.name == name).cloned().ok_or_else(|| Error::UnknownRun {
-            session: session.path().to_owned(),
-            name: name.to_owned(),
-            known: runs.into_iter().map(|run| run.name).collect(),
+        let newest = runs.iter().rfind(|run| run.source.name() == name);
+        runs.iter().find(|run| run.name == name).or(newest).cloned().ok_or_else(|| {
+            Error::UnknownRun {
+                session: session.path().to_owned(),
+                name: name.to_owned(),
+                known: runs.into_iter().map(|run| run.name).collect(),
+            }
         })
     }
 

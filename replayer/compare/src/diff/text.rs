@@ -52,11 +52,19 @@ impl Diff {
     pub(crate) fn headline(&self) -> String {
         let picture = self.pictures.iter().find(|picture| picture.worst().is_some());
         let count = self.counts.iter().find(|count| !count.passes);
+        if let Some(parting) = self.state.as_ref().and_then(|state| state.difference.as_ref()) {
+            return format!(
+                "First difference: frame {} ({}), in objects, at {}",
+                parting.frame,
+                parting.frame.clock(),
+                parting.guid
+            );
+        }
         match (&self.difference, picture.zip(self.region.as_ref()), count) {
             (Some(difference), ..) if self.subsystem != Some("render") => {
                 format!("First difference: {}", difference.place())
             }
-            (_, Some((picture, region)), _) if picture.frame.is_none() => {
+            (_, Some((picture, region)), _) if self.a.source != "modelled" => {
                 format!("The screenshot {:?} differs, in region {region}", picture.name)
             }
             (_, Some((picture, region)), _) => {
@@ -142,6 +150,7 @@ impl Diff {
             }
             let regions = picture.comparison.iter().flat_map(|it| &it.regions);
             regions.filter(|it| !it.passes).try_for_each(|region| writeln!(f, "    {region}"))?;
+            picture.culprit.iter().try_for_each(|culprit| writeln!(f, "    {culprit}"))?;
         }
         match notable.count() {
             0 => Ok(()),
@@ -164,6 +173,10 @@ impl Display for Diff {
             let label = if self.subsystem == Some("render") { "Then" } else { "First difference" };
             writeln!(f, "\n{label}: {}", difference.place())?;
             Self::write_difference(f, difference)?;
+        }
+        if let Some(state) = &self.state {
+            writeln!(f, "\nState: {}", state.extent())?;
+            state.difference.iter().try_for_each(|difference| write!(f, "{difference}"))?;
         }
         self.write_counts(f)?;
         self.write_pictures(f)?;

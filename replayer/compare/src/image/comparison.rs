@@ -51,15 +51,6 @@ impl Comparison {
     }
 }
 
-/// By the regions that the pictures carry, or else as one region called `picture`.
-pub(crate) fn compare(
-    before: &Image,
-    after: &Image,
-    tolerance: Tolerance,
-) -> Result<Comparison, NotComparable> {
-    compare_in(before, after, &Regions::of_pair(before, after), tolerance)
-}
-
 pub(crate) fn compare_in(
     before: &Image,
     after: &Image,

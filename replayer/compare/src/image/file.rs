@@ -12,6 +12,9 @@ use super::{Image, Regions};
 
 /// The compressed text that holds a digit for the region of each pixel.
 const REGIONS: &str = "Regions";
+/// The compressed text that holds a summary of each record that was drawn.
+pub(crate) const RECORDS: &str = "Records";
+const LONGEST_RECORDS: usize = 16 << 20;
 
 #[derive(Debug, thiserror::Error)]
 #[error("{name}: {cause}")]
@@ -58,7 +61,10 @@ impl Image {
         let mut encoder = png::Encoder::new(&mut bytes, self.size.width(), self.size.height());
         encoder.set_color(ColorType::Rgb);
         for (keyword, text) in &self.texts {
-            encoder.add_itxt_chunk(keyword.clone(), text.clone())?;
+            match keyword.as_str() {
+                RECORDS => encoder.add_ztxt_chunk(keyword.clone(), text.clone())?,
+                _ => encoder.add_itxt_chunk(keyword.clone(), text.clone())?,
+            }
         }
         if let Some(regions) = &self.regions {
             encoder.add_ztxt_chunk(REGIONS.to_owned(), regions.digits())?;
@@ -92,12 +98,16 @@ fn decode(source: impl BufRead + Seek) -> Result<Image, Cause> {
     let plain = info.uncompressed_latin1_text.iter().map(|it| (&it.keyword, it.text.clone()));
     let unicode = info.utf8_text.iter().filter(|it| !it.compressed);
     let unicode = unicode.filter_map(|it| Some((&it.keyword, it.get_text().ok()?)));
-    let texts: BTreeMap<_, _> =
+    let compressed = |keyword: &str, limit: usize| {
+        let mut chunk =
+            info.compressed_latin1_text.iter().find(|it| it.keyword == keyword)?.clone();
+        chunk.decompress_text_with_limit(limit).ok()?;
+        chunk.get_text().ok()
+    };
+    let mut texts: BTreeMap<_, _> =
         plain.chain(unicode).map(|(keyword, text)| (keyword.clone(), text)).collect();
-    let regions = info.compressed_latin1_text.iter().find(|it| it.keyword == REGIONS);
-    let regions = regions.cloned().and_then(|mut chunk| {
-        chunk.decompress_text_with_limit(pixels.len() + 1).ok()?;
-        Regions::from_digits(&chunk.get_text().ok()?, size)
-    });
+    texts.extend(compressed(RECORDS, LONGEST_RECORDS).map(|text| (RECORDS.to_owned(), text)));
+    let regions =
+        compressed(REGIONS, pixels.len() + 1).and_then(|it| Regions::from_digits(&it, size));
     Ok(Image { size, pixels, alpha, texts, regions })
 }

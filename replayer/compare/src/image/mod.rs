@@ -15,9 +15,10 @@ use acreplay_render::{Options, Picture, Size};
 use acreplay_sim::{FrameNumber, Settings};
 
 pub use comparison::Tolerance;
-pub(crate) use comparison::{Comparison, RegionChange, compare, compare_in};
+pub(crate) use comparison::{Comparison, RegionChange, compare_in};
 pub use conditions::NotComparable;
 pub use file::ImageError;
+pub(crate) use file::RECORDS;
 pub(crate) use heat::heat_map;
 pub(crate) use regions::Regions;
 pub use regions::{Area, AreaError};
@@ -95,6 +96,18 @@ impl Image {
     pub(crate) fn regions(&self) -> Option<&Regions> {
         self.regions.as_ref()
     }
+}
+
+/// The x and y of each pixel of a region that has moved by more than `step`.
+pub(crate) fn moved(
+    [before, after]: [&Image; 2],
+    regions: &Regions,
+    name: &str,
+    step: u8,
+) -> Vec<(u32, u32)> {
+    let (steps, width) = (Vec::from_iter(steps(before, after)), before.size.width());
+    let moved = regions.pixels_of(name).filter(|index| steps[*index] > step);
+    moved.map(|index| (index as u32 % width, index as u32 / width)).collect()
 }
 
 /// Every x and y, top row first.

@@ -37,6 +37,20 @@ pub enum Area {
     Mask(Image),
 }
 
+impl Area {
+    /// From `X,Y,WIDTHxHEIGHT`.
+    #[doc(hidden)]
+    pub fn rectangle(text: &str) -> Option<Self> {
+        let numbers = text.split([',', 'x', 'X', '×']).map(|number| number.trim().parse().ok());
+        match numbers.collect::<Option<Vec<u32>>>()?[..] {
+            [x, y, width @ 1..=u32::MAX, height @ 1..=u32::MAX] => {
+                Some(Self::Rectangle { x, y, width, height })
+            }
+            _ => None,
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum AreaError {
@@ -61,6 +75,11 @@ impl Regions {
     /// The names that [`Image::regions`] uses.
     pub(crate) const SHOWN: [&str; 5] =
         [SHOWN[0].1, SHOWN[1].1, SHOWN[2].1, SHOWN[3].1, SHOWN[4].1];
+
+    /// The name of what the renderer showed.
+    pub(crate) fn name_of(region: Region) -> &'static str {
+        SHOWN.iter().find(|(known, _)| *known == region).map_or("", |(_, name)| name)
+    }
 
     /// One region of that name.
     pub(crate) fn whole(size: Size, name: &str) -> Self {

@@ -31,6 +31,14 @@ fn png_of(kind: ColorType, depth: BitDepth, width: u32, samples: &[u8]) -> Vec<u
     bytes
 }
 
+fn compare(
+    before: &Image,
+    after: &Image,
+    tolerance: Tolerance,
+) -> Result<Comparison, NotComparable> {
+    compare_in(before, after, &Regions::of_pair(before, after), tolerance)
+}
+
 #[test]
 fn the_gate_is_the_share_beyond_the_step() {
     for (pixels, step, passes) in [(10_000, 4, true), (10, 150, true), (11, 5, false)] {

@@ -61,6 +61,11 @@ struct Run<'a, 'b> {
     /// Stands for the playback's, where there is none.
     offline: Report,
     problem: Option<String>,
+    /// The frame on which it hung, if that is the problem.
+    hung_on: Option<FrameNumber>,
+    lacks_shot: bool,
+    /// The real time that it has run since its last picture. `None` if that says nothing of its speed.
+    working: Option<Duration>,
 }
 
 pub(crate) fn run(
@@ -88,6 +93,9 @@ pub(crate) fn run(
         last_picture: None,
         offline: Report::default(),
         problem: None,
+        hung_on: None,
+        lacks_shot: false,
+        working: None,
     };
     let connection = run.attach()?;
     let connection = connection.map(|mut it| run.play(&mut it, steer).map(|()| it)).transpose()?;
@@ -98,9 +106,12 @@ pub(crate) fn run(
         warnings: diagnosis::warnings(run.idle.findings, &run.report(), run.anchor > Some(ANCHOR)),
     };
     let (report, problem) = (run.report(), run.problem);
-    let served = run.ready.finish(report, problem);
+    let hang = run.hung_on.zip(problem.clone());
+    let served = run.ready.finish(report, problem, hang);
     drop((connection, run.surroundings));
-    Ok(Served { lockstep: Some(lockstep), ..served? })
+    let served = served?;
+    let lacks_shot = run.lacks_shot && served.crash.is_none();
+    Ok(Served { lockstep: Some(lockstep), lacks_shot, ..served })
 }
 
 impl Run<'_, '_> {
@@ -123,6 +134,25 @@ impl Run<'_, '_> {
         self.end(Ending::Stuck);
         self.offline.ending = Some(Ending::Stuck);
         self.problem.get_or_insert(problem);
+    }
+
+    fn give_up_on_hang(&mut self, frame: FrameNumber, problem: String) {
+        self.hung_on.get_or_insert(frame);
+        self.give_up(problem);
+    }
+
+    /// Shares the time that it has run among the pictures that it has just presented.
+    fn time_pictures(&mut self, pictures: u64) {
+        let phase = self.ready.server.as_mut().map(|server| server.playback().phase());
+        let is_timed = self.settings.draws_all && phase.is_none_or(|it| it == Phase::Playing);
+        let (frame, now) = (self.report().frame, Duration::from_nanos(self.start_of(self.tick)));
+        let worked = std::mem::replace(&mut self.working, is_timed.then_some(Duration::ZERO));
+        if let Some((worked, time)) = worked.filter(|_| is_timed).zip(self.ready.time(frame, now)) {
+            self.ready
+                .client
+                .observer()
+                .frame_time(time.frame(), worked.as_micros() as u64 / pictures);
+        }
     }
 
     fn start_of(&self, tick: u64) -> u64 {
@@ -289,16 +319,20 @@ impl Run<'_, '_> {
         let began = Instant::now();
         loop {
             let heard = connection.receive();
+            let ran = began.elapsed();
             self.ready.client.catch_up();
             match heard {
                 Heard::Idle(idle) => {
+                    self.working = self.working.map(|before| before + ran);
                     if idle.pictures > self.idle.pictures {
+                        self.time_pictures(idle.pictures - self.idle.pictures);
                         self.last_picture = Some(self.report().frame);
                     }
                     self.idle = idle;
                     return Ok(true);
                 }
                 Heard::Picture(picture) => {
+                    self.working = None;
                     // A window without an area gives none, and the shot stays due.
                     let (Ok(png), due) = (picture.to_png(), self.due_shots()) else { continue };
                     let taken = self.shots.split_off(self.shots.len() - due);
@@ -313,11 +347,10 @@ impl Run<'_, '_> {
                 Heard::Nothing if self.is_cut_short() => return Ok(false),
                 Heard::Nothing if began.elapsed() >= self.settings.stall_limit => {
                     let frame = self.report().frame;
-                    self.give_up(diagnosis::stalled(
-                        connection.process(),
+                    self.give_up_on_hang(
                         frame,
-                        self.settings.stall_limit,
-                    ));
+                        diagnosis::stalled(connection.process(), frame, self.settings.stall_limit),
+                    );
                     return Ok(false);
                 }
                 Heard::Nothing => {}
@@ -330,7 +363,7 @@ impl Run<'_, '_> {
         let login_limit = plan.options.login_limit.unwrap_or(LOGIN_LIMIT).max(LOGIN_LIMIT);
         if self.is_cut_short() {
         } else if self.idle.deadlocked {
-            self.give_up(diagnosis::deadlocked(frame));
+            self.give_up_on_hang(frame, diagnosis::deadlocked(frame));
         } else if let Some(second) =
             self.tick.is_multiple_of(SECOND).then(|| self.surroundings.accept()).flatten()
         {
@@ -358,14 +391,18 @@ impl Run<'_, '_> {
             (Some(Ending::Played | Ending::StillLoading | Ending::ClientSilent), _)
                 if has_stopped =>
             {
-                self.give_up(diagnosis::hung(last_picture));
+                self.give_up_on_hang(
+                    last_picture.map_or(report.frame, FrameNumber::next),
+                    diagnosis::hung(last_picture),
+                );
             }
             (Some(Ending::StillLoading | Ending::ClientSilent | Ending::LoginLimit), _)
                 if is_blocked =>
             {
-                self.problem = Some(diagnosis::hung(None));
+                (self.problem, self.hung_on) = (Some(diagnosis::hung(None)), Some(report.frame));
             }
             (Some(Ending::Played), Some(shot)) => {
+                self.lacks_shot = true;
                 self.give_up(diagnosis::no_picture(shot, last_picture, idle.findings));
             }
             _ => {}

@@ -2,6 +2,7 @@
 
 mod alive;
 mod clock;
+mod delivered;
 mod path;
 mod stand_in;
 mod visit;
@@ -20,6 +21,7 @@ use acreplay_sim::{FrameNumber, Settings};
 use self::alive::Alive;
 pub(crate) use self::clock::Clock;
 use self::clock::Syncs;
+pub use self::delivered::Delivered;
 pub use self::stand_in::Supplied;
 use self::visit::Visit;
 use crate::login::{self, Answer, Character};

@@ -33,7 +33,8 @@ fn the_login_is_made_up_for_the_account_and_the_recorded_character() {
     ];
     assert_eq!(client.messages[2].1.encode(), list.concat());
     let first = client.flagged(Flags::KEYED)[0];
-    assert_eq!((first.header().sequence, first.time_sync()), (2, Some(1_000_000.0)));
+    // During the login the clock is early by the lead of 600 s and the patience of 10 s.
+    assert_eq!((first.header().sequence, first.time_sync()), (2, Some(1_000_000.0 - 610.0)));
     assert_eq!(client.flagged(Flags::DISCONNECT).len(), 1);
 }
 

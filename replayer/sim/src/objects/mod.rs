@@ -34,7 +34,7 @@ enum NotApplied {
 type Applied = Result<(), NotApplied>;
 
 /// The object that a message is about.
-fn subject(message: &Message) -> Option<Guid> {
+pub fn subject(message: &Message) -> Option<Guid> {
     Some(match message {
         Message::CreateObject(it) | Message::UpdateObject(it) => it.guid,
         Message::PlayerCreate(it) => it.guid,

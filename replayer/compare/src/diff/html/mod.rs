@@ -42,6 +42,10 @@ impl Diff {
             body += &(text("h2", "Model, settings and content") + &list("ul", &self.setup));
         }
         body.extend(self.difference.as_ref().map(difference));
+        if let Some(state) = &self.state {
+            body += &(text("h2", "State") + &text("p", state.extent()));
+            body.extend(state.difference.as_ref().map(|it| text("pre class=scroll", it)));
+        }
         body += &(self.counts_section() + &self.pictures_section());
         format!(
             "<!doctype html>\n<html lang=en><meta charset=utf-8>\n\
@@ -125,6 +129,7 @@ fn figure(picture: &PictureChange) -> Option<String> {
          <figure><img alt=\"Heat map\" class=heat src=\"data:image/png;base64,{heat}\">\
          <figcaption>Blue moved within the tolerance; purple, red, yellow and white beyond it.\
          </figcaption></figure></div>{regions}",
-        text("h3", &picture.name),
+        text("h3", &picture.name)
+            + &String::from_iter(picture.culprit.as_ref().map(|it| text("p", it))),
     ))
 }
