@@ -5,6 +5,7 @@ mod check;
 mod compare;
 mod completions;
 mod content;
+mod doctor;
 mod drivers;
 mod flags;
 mod inspect;
@@ -48,6 +49,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Demo(replay::demo::Args),
+    Doctor(doctor::Args),
     Replay(replay::replay::Args),
     Stats(replay::stats::Args),
     Events(replay::events::Args),
@@ -112,6 +114,7 @@ impl Command {
     fn run(self) -> anyhow::Result<Verdict> {
         match self {
             Self::Demo(args) => replay::demo::run(&args),
+            Self::Doctor(args) => doctor::run(&args),
             Self::Replay(args) => replay::replay::run(&args),
             Self::Stats(args) => replay::stats::run(&args),
             Self::Events(args) => replay::events::run(&args),

@@ -1,10 +1,12 @@
 //! Every figure of `docs/performance.md`, with each ratio measured side by side.
 //!
 //! `cargo bench --bench targets -- [CAPTURE...]`. The first capture is timed, and all are packed.
+//! With `--retail-size`, only the rows about large DAT files are measured.
 
 #![allow(clippy::print_stdout)]
 
 mod inputs;
+mod large_dats;
 mod measure;
 
 use std::path::{Path, PathBuf};
@@ -32,7 +34,10 @@ fn main() -> Result<ExitCode> {
     let folder = folder.path();
 
     println!("| What | Measured | Behind it |\n|---|--:|---|");
-    let mut results = Vec::new();
+    if captures.iter().any(|it| it.as_os_str() == "--retail-size") {
+        return retail_size(&root.join("fixtures"), folder).map(|()| ExitCode::SUCCESS);
+    }
+    let mut results = vec![retail_size(&root.join("fixtures"), folder)];
     match captures.first() {
         Some(first) => results.extend([against_tshark(first, folder), large(first, folder)]),
         None => eprintln!("No capture was given, so import and file sizes are left out."),
@@ -42,6 +47,25 @@ fn main() -> Result<ExitCode> {
     let failures: Vec<_> = results.into_iter().filter_map(Result::err).collect();
     failures.iter().for_each(|failure| println!("Not measured: {failure:#}"));
     Ok(if failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn retail_size(fixtures: &Path, folder: &Path) -> Result<()> {
+    let (dats, session, picture) =
+        (folder.join("dats"), folder.join("trip.acr"), folder.join("a.png"));
+    large_dats::write(&dats)?;
+    let scenario = fixtures.join("dungeon-round-trip.scenario.toml");
+    Program::new("acreplay scenario {} -o {}", &[&scenario, &session]).output()?;
+    let render = |at: &str| {
+        let words = format!("acreplay render {{}} --dats {{}} -o {{}} --force --at {at}");
+        Program::new(&words, &[&session, &dats, &picture])
+    };
+    let doctor = Program::new("acreplay doctor --dats {}", &[&dats]);
+    let costs = side_by_side(3, [render("2s"), render("13s"), doctor])?;
+    let names = ["First picture of a town", "First picture of a dungeon of 568 cells", "`doctor`"];
+    for (what, cost) in names.iter().zip(costs) {
+        row(&format!("{what}, from DATs of retail's size, s"), cost.seconds, cost.to_string());
+    }
+    Ok(std::fs::remove_dir_all(dats)?)
 }
 
 fn against_tshark(capture: &Path, folder: &Path) -> Result<()> {

@@ -51,6 +51,8 @@ struct Report {
     #[serde(flatten)]
     explanation: Explanation,
     pixel: Option<Pixel>,
+    /// `None` unless the object or the player is in a room.
+    behind_portals: Option<bool>,
     content: &'static str,
     content_caveat: Option<&'static str>,
 }
@@ -77,9 +79,21 @@ pub(crate) fn run(args: &Args) -> Result<Verdict> {
         explanation.summary = format!("{seen} shows {}", explanation.summary);
     }
 
+    let mut behind_portals = None;
+    if let Some(owner) = explanation.owner.filter(|_| args.object.is_some()) {
+        behind_portals = args.viewer.is_behind_portals(&replayer, timeline.seek(frame)?, owner)?;
+    }
+    if behind_portals == Some(true) {
+        explanation.summary += ", but it is not visible through any portal from the camera's cell";
+    }
     let origin = replayer.content_origin();
-    let report =
-        Report { explanation, pixel, content: origin.label(), content_caveat: origin.caveat() };
+    let report = Report {
+        explanation,
+        pixel,
+        behind_portals,
+        content: origin.label(),
+        content_caveat: origin.caveat(),
+    };
     print::either(args.json, &report, &report.explanation)?;
     Ok(Verdict::Fine)
 }

@@ -11,7 +11,7 @@ use serde_json::json;
 use crate::sandbox::Sandbox;
 
 /// Writes `dats/` with these portal and cell records.
-fn dats(portal: &[(u32, Vec<u8>)], cell: &[(u32, Vec<u8>)]) -> Sandbox {
+pub(crate) fn dats(portal: &[(u32, Vec<u8>)], cell: &[(u32, Vec<u8>)]) -> Sandbox {
     let sandbox = Sandbox::new();
     fs::create_dir(sandbox.path("dats")).unwrap();
     for (role, records) in [(DatRole::Portal, portal), (DatRole::Cell, cell)] {

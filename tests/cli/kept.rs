@@ -10,8 +10,12 @@ use serde_json::{Value, json};
 use crate::sandbox::Sandbox;
 
 fn format_1() -> Sandbox {
+    copy_of("format-1")
+}
+
+fn copy_of(folder: &str) -> Sandbox {
     let sandbox = Sandbox::new();
-    for file in acreplay_testkit::workspace().join("tests/kept/format-1").read_dir().unwrap() {
+    for file in acreplay_testkit::workspace().join("tests/kept").join(folder).read_dir().unwrap() {
         let file = file.unwrap();
         fs::copy(file.path(), sandbox.path("").join(file.file_name())).unwrap();
     }
@@ -56,12 +60,12 @@ fn a_format_1_scenario_and_its_expectations_are_read_whole() {
     );
 }
 
-/// The stored run is from a release build on x86-64 Linux. No correction to the model has touched
-/// this traffic so far. When one does, this test needs a newer session beside that one.
+/// The stored run is from a release build on x86-64 Linux. When a correction to the model touches
+/// this traffic, this test needs a newer session beside that one.
 #[test]
 fn this_build_gives_the_kept_digest_in_any_locale_and_time_zone() {
-    let sandbox = format_1();
-    let kept = sandbox.json(&["info", "steps.acr"])["runs"][2]["digest"].clone();
+    let sandbox = copy_of("model-3");
+    let kept = sandbox.json(&["info", "steps.acr"])["runs"][0]["digest"].clone();
     assert!(kept.is_string());
     for (locale, zone) in [("C", "UTC"), ("de_DE.UTF-8", "Asia/Kathmandu"), ("tr_TR.UTF-8", "EST")]
     {

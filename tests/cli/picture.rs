@@ -2,6 +2,7 @@
 
 mod command;
 mod gallery;
+mod rooms;
 
 use std::fs::File;
 use std::io::BufReader;

@@ -15,5 +15,7 @@ mod workbench;
 
 pub use error::Error;
 pub use painter::Graphics;
+#[doc(hidden)]
+pub use painter::ask_terminal_graphics;
 pub use terminal::release_terminal;
 pub use workbench::{Options, Workbench};

@@ -119,6 +119,13 @@ pub(crate) struct Painter {
     busy: bool,
 }
 
+/// The protocol in which the terminal takes real pixels, if it has one.
+pub fn ask_terminal_graphics() -> Option<String> {
+    let mut painter = Painter::new(Graphics::Auto);
+    painter.ask_terminal();
+    Some(format!("{:?}", painter.picker?.protocol_type()).to_lowercase())
+}
+
 impl Painter {
     pub(crate) fn new(graphics: Graphics) -> Self {
         Self { graphics, asked: false, picker: None, thread: None, latest: None, busy: false }

@@ -23,7 +23,7 @@ use std::path::PathBuf;
 pub use client::{Client, Launch, Observed};
 pub use crash::{Crash, CrashKind};
 pub use load::free_processor_share;
-pub use plan::{Lockstep, LockstepReport, Plan, Ready, Served, shot_name};
+pub use plan::{Lockstep, LockstepReport, Plan, Ready, Served, shot_name, try_lockstep};
 pub use preset::Preset;
 pub use process::{Echo, Stream};
 pub use traffic::TrafficRecorder;

@@ -16,6 +16,20 @@ use crate::{Client, Crash, Error, Launch, Observed, Result, TrafficRecorder, rea
 /// How long a client has to exit after it is disconnected, and again after it is asked to.
 pub(crate) const TIME_TO_EXIT: Duration = Duration::from_secs(2);
 
+#[cfg(target_os = "linux")]
+const HAS_LOCKSTEP: bool = cfg!(all(target_arch = "x86_64", target_env = "gnu"));
+const OTHER_SYSTEM: &str = "it needs x86-64 Linux. On Windows, run acreplay and a Linux build of the \
+    client in WSL2. Or leave it out and use --preset, whose script ties a screenshot to a frame";
+
+/// Says where lockstep will run on this machine, or fails with the reason why it will not.
+pub fn try_lockstep() -> Result<String> {
+    #[cfg(target_os = "linux")]
+    if HAS_LOCKSTEP {
+        return crate::lockstep::try_here();
+    }
+    Err(Error::NoLockstep(OTHER_SYSTEM.to_owned()))
+}
+
 /// It can be run any number of times.
 pub struct Plan {
     pub listen: SocketAddr,
@@ -114,14 +128,8 @@ impl Ready<'_> {
         match self.plan.lockstep {
             None => real_time::run(self, stop, steer),
             #[cfg(target_os = "linux")]
-            Some(settings) if cfg!(all(target_arch = "x86_64", target_env = "gnu")) => {
-                crate::lockstep::run(self, settings, stop, steer)
-            }
-            Some(_) => Err(Error::NoLockstep(
-                "it needs x86-64 Linux. On Windows, run acreplay and a Linux build of the client in \
-                 WSL2. Or leave it out and use --preset, whose script ties a screenshot to a frame"
-                    .to_owned(),
-            )),
+            Some(settings) if HAS_LOCKSTEP => crate::lockstep::run(self, settings, stop, steer),
+            Some(_) => Err(Error::NoLockstep(OTHER_SYSTEM.to_owned())),
         }
     }
 

@@ -2,11 +2,11 @@
 
 #![doc(hidden)]
 
-use acreplay_content::Content;
+use acreplay_content::{Content, EnvCell, RecordId};
 use acreplay_render::{Backend, Error, Options, Picture, Region, Renderer, Shown};
 use acreplay_replayer::why::PixelContent;
 use acreplay_replayer::{ContentOrigin, Replayer};
-use acreplay_sim::{Scene, Settings, Simulation};
+use acreplay_sim::{Owner, Scene, Settings, Simulation};
 
 /// Draws the frames of one replay. It can move to another thread.
 pub struct FrameRenderer {
@@ -51,6 +51,32 @@ impl FrameRenderer {
         let hashes = simulation.records().filter_map(|(key, _)| self.content.hash(key));
         picture.content_hash = hashes.fold(picture.content_hash, u64::wrapping_add);
         Ok(picture)
+    }
+
+    /// Whether an object is in the scene, and no portal shows it from the camera's cell. It opens no
+    /// adapter unless the object or the player is in a room, and without one it cannot tell.
+    pub fn is_behind_portals(
+        replayer: &Replayer,
+        simulation: &Simulation,
+        owner: Owner,
+        (options, backend): (&Options, Backend),
+    ) -> Result<Option<bool>, Error> {
+        let scene = simulation.scene();
+        let Some(entity) = scene.entities.iter().find(|it| it.owner == owner) else {
+            return Ok(None);
+        };
+        let mut cells = scene.viewer.map(|it| it.cell).into_iter().chain([entity.cell]);
+        if !cells
+            .any(|it| it.is_indoors() && replayer.content().get::<EnvCell>(RecordId(it.0)).is_ok())
+        {
+            return Ok(None);
+        }
+        match Self::new(replayer, backend) {
+            Err(Error::NoAdapter { .. }) => Ok(None),
+            renderer => {
+                Ok(Some(renderer?.draw(simulation, options)?.stats.behind_portals.contains(&owner)))
+            }
+        }
     }
 
     /// The texts that a PNG file of such a picture carries.

@@ -56,6 +56,9 @@ pub struct Stats {
     pub visible_particles: usize,
     /// The visible objects whose model the content lacks.
     pub placeholders: usize,
+    /// The objects and animated statics that no portal shows from the camera's cell.
+    #[serde(skip)]
+    pub behind_portals: BTreeSet<acreplay_sim::Owner>,
     /// The records that the picture needed and the content could not supply.
     pub unresolved: BTreeSet<RecordId>,
     /// The meshes and textures held on the adapter afterwards.

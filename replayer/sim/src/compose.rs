@@ -98,7 +98,9 @@ impl Simulation {
                         scrolling.insert(part.mesh, slot.object.tex_velocity);
                     }
                 }
-                scene.sky.push(SkyModel { owner, parts, after_landscape });
+                let follows_camera =
+                    self.settings.rules.sky_follows_camera() && !slot.has(SkyObject::WEATHER);
+                scene.sky.push(SkyModel { owner, parts, after_landscape, follows_camera });
             }
         }
         for emitter in actor.emitters() {

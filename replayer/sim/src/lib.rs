@@ -28,6 +28,8 @@ pub use calendar::Date;
 pub use event::*;
 pub use inspect::{EmitterView, Gauges, ObjectView, Presence, SkyView};
 pub use journal::{Digests, Subsystem};
+#[doc(hidden)]
+pub use land::layout_of;
 pub use limits::Limit;
 #[doc(hidden)]
 pub use objects::subject;
@@ -39,4 +41,4 @@ pub use time::{FrameNumber, parse_seconds};
 
 /// Raised whenever the same traffic, content and settings can give another digest. A run records
 /// it, so that a correction to the model is not taken for a regression.
-pub const MODEL_VERSION: u32 = 2;
+pub const MODEL_VERSION: u32 = 3;

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use acreplay_content::terrain::BLOCK_SIZE;
-use acreplay_content::{EnvCell, Frame, LandBlock, RecordId};
+use acreplay_content::{Building, EnvCell, Frame, LandBlock, RecordId};
 use acreplay_protocol::{Appearance, CellId, Guid, LandblockId};
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
@@ -157,11 +157,13 @@ pub struct SkyModel {
     pub parts: Vec<Part>,
     /// Drawn over the landscape instead of behind it, as rain is.
     pub after_landscape: bool,
+    /// It stands at the player's feet, and is to be drawn, with its particles, around the camera.
+    pub follows_camera: bool,
 }
 
 impl SkyModel {
     pub fn new(owner: Owner, parts: Vec<Part>, after_landscape: bool) -> Self {
-        Self { owner, parts, after_landscape }
+        Self { owner, parts, after_landscape, follows_camera: false }
     }
 }
 
@@ -201,6 +203,8 @@ pub struct Layout {
     pub statics: Vec<StaticModel>,
     /// In id order.
     pub cells: Vec<Arc<EnvCell>>,
+    /// For their doors. They are among the statics too.
+    pub buildings: Vec<Building>,
 }
 
 #[derive(Clone, Debug)]

@@ -139,6 +139,10 @@ impl Simulation {
         while let Some(&(wake, owner)) = self.schedule.due.first()
             && wake <= now
         {
+            let review = self.schedule.get(owner).and_then(Actor::review);
+            if let (Owner::Object(guid), true) = (owner, review.is_some_and(|due| due <= now)) {
+                self.pursue(guid);
+            }
             let viewer = *viewer.get_or_insert_with(|| self.viewer_place().unwrap_or_default());
             let place = self.place_of(owner, &viewer).unwrap_or_default();
             self.schedule.shared.updates += 1;
@@ -176,7 +180,9 @@ impl Simulation {
     pub(crate) fn place_of(&self, owner: Owner, viewer: &Place) -> Option<Place> {
         let now = self.journal.now;
         match owner {
-            Owner::Sky(slot) => Some(self.sky.slots.get(slot as usize)?.place(viewer)),
+            Owner::Sky(slot) => {
+                Some(self.sky.slots.get(slot as usize)?.place(viewer, self.settings.rules))
+            }
             Owner::Static { .. } => self.schedule.get(owner)?.fixed,
             Owner::Object(guid) => {
                 let object = self.objects.get(guid).filter(|object| object.cell.is_some())?;

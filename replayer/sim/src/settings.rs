@@ -44,6 +44,15 @@ impl Rules {
         self == Self::Retail
     }
 
+    /// Otherwise the sky stands on the corner of the player's block.
+    pub(crate) fn sky_follows_camera(self) -> bool {
+        self == Self::Acdream
+    }
+
+    pub(crate) fn hiding_plays_scripts(self) -> bool {
+        self == Self::Retail
+    }
+
     pub(crate) fn sky_runs_pes_field(self) -> bool {
         self == Self::Acdream
     }

@@ -13,14 +13,16 @@ use super::anonymize::harmless;
 use super::fragments::{Fragments, Need};
 use crate::{Replayer, Result};
 
-/// Longer than any motion coasts, and than most effects last.
+/// Longer than most effects last.
 const RECENT_FRAMES: u64 = 12 * FrameNumber::PER_SECOND;
+/// A sky that follows the camera has particles where the player stood, and they last longer.
+const SKY_FRAMES: u64 = 90 * FrameNumber::PER_SECOND;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Keep {
     /// What describes the living objects, the latest of each kind of news, and all that is recent.
     Latest,
-    /// Also their older motions and script requests.
+    /// Also their older motions and script requests, and the end of the player's way.
     Motions,
     /// All that the simulation heard, of dead objects too.
     Heard,
@@ -29,9 +31,11 @@ pub(super) enum Keep {
 impl Keep {
     pub(super) const IN_TURN: [Self; 3] = [Self::Latest, Self::Motions, Self::Heard];
 
-    /// The least generous cut that keeps an old, superseded message of this kind.
-    fn for_old(kind: MessageKind) -> Self {
+    /// The least generous cut that keeps a superseded message of this kind, so many frames old.
+    fn for_superseded(kind: MessageKind, age: u64) -> Self {
         match kind {
+            _ if age <= RECENT_FRAMES => Self::Latest,
+            action::AutonomousPosition if age <= SKY_FRAMES => Self::Motions,
             plain::UpdatePosition | plain::Sound | action::AutonomousPosition => Self::Heard,
             plain::PositionAndMovement | plain::MovementEvent | plain::VectorUpdate => {
                 Self::Motions
@@ -109,7 +113,7 @@ impl Survey {
         let (mut login, mut replay) = (Login::default(), replayer.start());
         while replay.step_before(window.start)? {
             for event in replay.simulation().events() {
-                login.hear(event, window.start.0 - event.frame.0 <= RECENT_FRAMES);
+                login.hear(event, window.start.0 - event.frame.0);
             }
         }
         login.keep_latest_of_each_kind();
@@ -172,7 +176,7 @@ impl Survey {
 
 impl Login {
     /// What a message leads to follows it directly, so the last one heard is what an event is about.
-    fn hear(&mut self, event: &Event, recent: bool) {
+    fn hear(&mut self, event: &Event, age: u64) {
         if self.follow_clock(event) {
             return;
         }
@@ -184,7 +188,7 @@ impl Login {
             if let Some(guid) = guid {
                 self.lives.entry(guid).or_default().push(self.heard.len());
             }
-            let kept_from = kind.filter(|_| !recent).map_or(Keep::Latest, Keep::for_old);
+            let kept_from = kind.map_or(Keep::Latest, |kind| Keep::for_superseded(kind, age));
             self.heard.push(Heard {
                 datagram,
                 frame: event.frame,

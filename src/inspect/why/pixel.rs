@@ -5,14 +5,14 @@ use std::str::FromStr;
 use acreplay_pictures::FrameRenderer;
 use acreplay_render::{Backend, Shown};
 use acreplay_replayer::Replayer;
-use acreplay_sim::Simulation;
+use acreplay_sim::{Owner, Simulation};
 use anyhow::{Context, Result};
 use serde::Serialize;
 
 use crate::flags::View;
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "The picture, for --pixel (as for `render`)")]
+#[command(next_help_heading = "The picture, for --pixel and for portals (as for `render`)")]
 pub(super) struct Viewer {
     #[command(flatten)]
     view: View,
@@ -48,6 +48,20 @@ pub(super) struct Pixel {
 }
 
 impl Viewer {
+    pub(super) fn is_behind_portals(
+        &self,
+        replayer: &Replayer,
+        simulation: &Simulation,
+        owner: Owner,
+    ) -> Result<Option<bool>> {
+        Ok(FrameRenderer::is_behind_portals(
+            replayer,
+            simulation,
+            owner,
+            (&self.view.options(), self.backend),
+        )?)
+    }
+
     pub(super) fn look(
         &self,
         replayer: &Replayer,

@@ -52,6 +52,8 @@ pub(crate) struct Codec<'a> {
     offset: usize,
     /// The other records named so far, gathered only when writing.
     references: Vec<RecordKey>,
+    /// Until July 2012, a Region's sky objects had no script.
+    pub(crate) is_before_2012: bool,
 }
 
 impl<'a> Codec<'a> {
@@ -60,7 +62,14 @@ impl<'a> Codec<'a> {
     }
 
     pub(crate) fn writing(id: RecordId) -> Self {
-        Self { id, input: None, output: Vec::new(), offset: 0, references: Vec::new() }
+        Self {
+            id,
+            input: None,
+            output: Vec::new(),
+            offset: 0,
+            references: Vec::new(),
+            is_before_2012: false,
+        }
     }
 
     /// Walks a whole record, which must use up the input.

@@ -92,10 +92,17 @@ impl Row {
 impl Dats {
     /// Decodes every record to its exact length, keeping up to `failures_per_type` of each type's
     /// failures. `progress` hears how many records are done, and of how many.
-    pub fn verify(
+    pub fn verify(&self, failures_per_type: u64, progress: impl FnMut(u64, u64)) -> Verification {
+        self.verify_and_visit(failures_per_type, progress, |_, _| {})
+    }
+
+    /// Also shows `visit` each record that decodes.
+    #[doc(hidden)]
+    pub fn verify_and_visit(
         &self,
         failures_per_type: u64,
         mut progress: impl FnMut(u64, u64),
+        mut visit: impl FnMut(DatRole, &Record),
     ) -> Verification {
         let _span = tracing::info_span!("verify_dats").entered();
         let mut tally = Tally { failures_per_type, ..Tally::default() };
@@ -111,8 +118,11 @@ impl Dats {
             for entry in entries {
                 let key = RecordKey { file: dat.role().id_space(), id: entry.id };
                 let outcome = decode(dat, key, entry);
-                if let Ok(Some(Record::Iteration(record))) = &outcome {
-                    iteration = Some(record.total);
+                if let Ok(Some(record)) = &outcome {
+                    visit(dat.role(), record);
+                    if let Record::Iteration(record) = record {
+                        iteration = Some(record.total);
+                    }
                 }
                 tally.count(Row::of(key), outcome);
                 done += 1;

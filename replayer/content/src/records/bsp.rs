@@ -80,6 +80,15 @@ impl Default for Bsp {
 }
 
 impl Bsp {
+    /// The planes of a cell's tree. A point is in the cell if it is behind none of them.
+    #[doc(hidden)]
+    pub fn walls(&self) -> impl Iterator<Item = Plane> {
+        let has_front =
+            |node: &BspNode| matches!(&node.tag.0, b"BPnn" | b"BPIn" | b"BPIN" | b"BPnN");
+        let count = self.nodes.iter().take_while(|node| has_front(node)).count() + 1;
+        self.nodes.iter().take(count).filter(|node| node.tag != BspTag::LEAF).map(|node| node.plane)
+    }
+
     /// The smallest drawing tree that retail has: one node that lists the polygons.
     pub(crate) fn listing(sphere: Sphere, polygons: Vec<u16>) -> Self {
         let node = BspNode { tag: BspTag::POLYGONS, sphere, polygons, ..BspNode::default() };

@@ -200,5 +200,6 @@ pub struct CellPortal {
 layout!(CellPortal: flags, polygon, other_cell, other_portal);
 
 impl CellPortal {
-    pub(crate) const OUTDOORS: u16 = 0xFFFF;
+    #[doc(hidden)]
+    pub const OUTDOORS: u16 = 0xFFFF;
 }

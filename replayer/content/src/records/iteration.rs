@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::RecordId;
-use crate::codec::{Codec, Layout, Step, fields, layout};
+use crate::codec::{Codec, Layout, Step, fields};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Iteration {
@@ -15,11 +15,21 @@ pub struct Iteration {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct IterationRun {
-    /// Minus the number of iterations in the run.
+    /// Minus the number of iterations in the run. If it is not negative, it is one iteration itself.
     pub run: i32,
+    /// Stored only for a run.
     pub first: i32,
 }
-layout!(IterationRun: run, first);
+
+impl Layout for IterationRun {
+    fn layout(&mut self, codec: &mut Codec) -> Step {
+        fields!(codec, self: run);
+        if self.run < 0 {
+            fields!(codec, self: first);
+        }
+        Ok(())
+    }
+}
 
 impl Iteration {
     /// Of a file that has had every patch from 1 to `total`.
@@ -37,10 +47,7 @@ impl Layout for Iteration {
         let mut left = self.total;
         while left > 0 {
             let run = codec.derived("runs", stored.next().unwrap_or_default())?;
-            if run.run >= 0 {
-                return Err(codec.fault_behind(8, format!("a run of {} is not negative", run.run)));
-            }
-            left += run.run;
+            left += run.run.min(-1);
             self.runs.push(run);
         }
         match stored.next() {

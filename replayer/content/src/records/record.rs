@@ -82,9 +82,18 @@ macro_rules! record_types {
                 const FILE: DatFile = DatFile::$file;
 
                 fn decode(id: RecordId, bytes: &[u8]) -> Result<Self, Damage> {
-                    let mut record = Self { id, ..Self::default() };
-                    let walked = Codec::reading(id, bytes).whole(&mut record);
-                    walked.map(|()| record).map_err(|fault| fault.into_damage(Self::key(id)))
+                    let read = |is_before_2012| {
+                        let mut codec = Codec::reading(id, bytes);
+                        codec.is_before_2012 = is_before_2012;
+                        let mut record = Self { id, ..Self::default() };
+                        codec.whole(&mut record).map(|()| record)
+                    };
+                    // Nothing in a Region says which of its two layouts it has.
+                    let older = |fault| match Self::KIND {
+                        Kind::Region => read(true).or(Err(fault)),
+                        _ => Err(fault),
+                    };
+                    read(false).or_else(older).map_err(|fault| fault.into_damage(Self::key(id)))
                 }
             }
 

@@ -3,7 +3,7 @@
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use crate::codec::layout;
+use crate::codec::{Codec, Layout, Step, fields, layout};
 use crate::{Color, RecordId};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -40,9 +40,17 @@ pub struct SkyObject {
     pub pes: RecordId,
     pub properties: u32,
 }
-layout!(SkyObject:
-    begin_time, end_time, begin_angle, end_angle, tex_velocity, model, pes, properties
-);
+
+impl Layout for SkyObject {
+    fn layout(&mut self, codec: &mut Codec) -> Step {
+        fields!(codec, self: begin_time, end_time, begin_angle, end_angle, tex_velocity, model);
+        if !codec.is_before_2012 {
+            fields!(codec, self: pes);
+        }
+        fields!(codec, self: properties);
+        Ok(())
+    }
+}
 
 /// The bits of `properties`.
 impl SkyObject {

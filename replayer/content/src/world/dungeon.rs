@@ -31,6 +31,7 @@ pub(super) fn add(catalog: &mut Catalog, furnishings: &Furnishings) {
     let chamber = |index: usize| Chamber {
         position: Frame::at(PLAN[index].0.extend(0.0)),
         size: PLAN[index].1,
+        slope: 0.0,
         finish: [Material::Flagstones, Material::MossyStone, Material::Stone],
         doorway: vec2(3.0, 3.4),
         exits: [0, 1, 2, 3].map(|side| {

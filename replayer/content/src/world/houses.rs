@@ -16,6 +16,8 @@ use crate::{Frame, RecordId, Setup};
 const BAY: f32 = 2.5;
 /// The inn's ground floor, and the opening in its front.
 pub(super) const INN: Vec3 = vec3(5.0 * BAY, 3.0 * BAY, 3.2);
+/// The same of the house that has a cellar.
+pub(super) const STOREHOUSE: Vec3 = vec3(3.0 * BAY, 5.0 * BAY, 3.2);
 pub(super) const INN_DOORWAY: Vec2 = vec2(1.8, 2.4);
 
 pub(super) struct Houses {
@@ -35,7 +37,7 @@ pub(super) fn add(catalog: &mut Catalog) -> Houses {
         cottage: catalog.add(mesh(cottage)),
         red_house: catalog.add(mesh(|mesh| town_house(mesh, Material::Tiles))),
         blue_house: catalog.add(mesh(|mesh| town_house(mesh, Material::Slates))),
-        inn: catalog.add(mesh(inn)),
+        inn: catalog.add(mesh(|mesh| open_house(mesh, INN))),
         tower: catalog.add(mesh(tower)),
         windmill: windmill(catalog),
         arch: catalog.add(mesh(arch)),
@@ -117,19 +119,20 @@ fn town_house(mesh: &mut Mesh, cover: Material) {
     mesh.at(Vec3::ZERO, 90.0, |mesh| timbered(mesh, half, 3.0, cover));
 }
 
-fn inn(mesh: &mut Mesh) {
-    let half = INN.truncate() / 2.0;
+/// A house whose ground floor of this size can be entered.
+pub(super) fn open_house(mesh: &mut Mesh, size: Vec3) {
+    let half = size.truncate() / 2.0;
     let outside = half + 0.02;
     mesh.with(Material::Stone);
     for (heading, away, width) in [(0.0, outside.y, outside.x), (90.0, outside.x, outside.y)] {
         for (turn, doorway) in [(0.0, None), (180.0, (heading == 0.0).then_some(INN_DOORWAY))] {
             mesh.at(Vec3::ZERO, heading + turn, |mesh| {
-                mesh.wall(-away, vec2(2.0 * width, INN.z + 0.05), doorway)
+                mesh.wall(-away, vec2(2.0 * width, size.z + 0.05), doorway)
             });
         }
     }
     windows(mesh, outside, 1.7, true);
-    timbered(mesh, half, INN.z + 0.05, Material::Tiles);
+    timbered(mesh, half, size.z + 0.05, Material::Tiles);
     mesh.with(Material::Beam).beam(vec3(2.2, half.y, 3.5), vec3(2.2, half.y + 1.5, 3.5), 0.12);
     let sign = vec3(2.2, half.y + 0.85, 2.8);
     mesh.with(Material::Banner).two_sided().picture(sign, Vec3::Y * 0.5, Vec3::Z * 0.65);

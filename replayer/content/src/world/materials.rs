@@ -114,6 +114,7 @@ materials! {
     Gloom: painted(32, sprites::gloom).blended(Surface::INVERSE_ALPHA),
 
     Doorway: invisible(),
+    Lattice: woven(clothes::lattice).blended(Surface::CLIP_MAP),
 }
 
 /// Terrain textures are this many texels a side.

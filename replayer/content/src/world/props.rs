@@ -51,7 +51,7 @@ pub(super) fn add(catalog: &mut Catalog) {
 pub(super) fn lamp(height: f32, colour: u32, falloff: f32) -> Light {
     // A little above the flame, which takes a torch's light off the wall that it leans from.
     let frame = Frame::at(Vec3::Z * (height + 0.6));
-    Light { frame, color: Color::rgb(colour), intensity: 1.25, falloff, cone: 0.0 }
+    Light { frame, color: Color::rgb(colour), intensity: 5.0, falloff, cone: 0.0 }
 }
 
 /// A Setup and its motion table, for a fixed part and one that `swing` places from 0, shut, to 1.

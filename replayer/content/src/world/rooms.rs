@@ -18,6 +18,8 @@ pub(super) struct Chamber {
     /// Of the middle of the floor.
     pub position: Frame,
     pub size: Vec3,
+    /// How far the floor and the ceiling rise in a metre towards the front.
+    pub slope: f32,
     /// Floor, walls and ceiling, each a different material.
     pub finish: [Material; 3],
     /// The width and height of each doorway.
@@ -97,6 +99,7 @@ impl Chamber {
             mesh.at(Vec3::ZERO, heading, |mesh| mesh.wall(away, vec2(width, size.z), doorway));
         }
         mesh.with(ceiling).panel(corner.with_z(size.z), Vec3::Y * size.y, Vec3::X * size.x);
+        mesh.vertices.values_mut().for_each(|it| it.position.z += self.slope * it.position.y);
         Room {
             vertices: mesh.vertices,
             polygons: mesh.polygons,
@@ -110,8 +113,8 @@ impl Chamber {
     fn inside(&self) -> Bsp {
         let walls =
             self.sides().map(|(heading, d, _)| Plane { normal: facing(heading) * Vec3::NEG_Y, d });
-        let levels =
-            [Plane { normal: Vec3::Z, d: 0.0 }, Plane { normal: Vec3::NEG_Z, d: self.size.z }];
+        let up = Vec3::new(0.0, -self.slope, 1.0).normalize();
+        let levels = [Plane { normal: up, d: 0.0 }, Plane { normal: -up, d: self.size.z * up.z }];
         let node = |plane| BspNode { tag: BspTag(*b"BPnn"), plane, ..BspNode::default() };
         Bsp {
             nodes: walls.into_iter().chain(levels).map(node).chain([BspNode::default()]).collect(),
@@ -120,7 +123,8 @@ impl Chamber {
 
     fn portals(&self) -> Vec<CellPortal> {
         let portal = |(polygon, (other_cell, other_portal))| CellPortal {
-            flags: 1,
+            // Both sides match, and it is looked through from its front.
+            flags: 3,
             polygon,
             other_cell,
             other_portal,
@@ -137,6 +141,8 @@ pub(super) fn cell_number(index: usize) -> u16 {
 /// Adds the chambers as the cells of a block, with one Environment for them all.
 pub(super) fn add(catalog: &mut Catalog, block: RecordId, chambers: Vec<Chamber>) {
     let (shapes, count) = (chambers.clone(), chambers.len());
+    let mut exits = chambers.iter().flat_map(|chamber| chamber.exits).flatten();
+    let sees_outside = exits.any(|(cell, _)| cell == CellPortal::OUTDOORS);
     let environment = catalog.add(move |id| Environment {
         id,
         rooms: (0..).zip(shapes.iter().map(Chamber::room)).collect(),
@@ -153,9 +159,7 @@ pub(super) fn add(catalog: &mut Catalog, block: RecordId, chambers: Vec<Chamber>
             };
             EnvCell {
                 id,
-                sees_outside: portals
-                    .iter()
-                    .any(|portal| portal.other_cell == CellPortal::OUTDOORS),
+                sees_outside,
                 surfaces: chamber.surfaces(),
                 environment,
                 room_key: index as u16,

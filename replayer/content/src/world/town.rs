@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3, vec3};
 
 use super::catalog::Catalog;
 use super::furnishings::{FENCE_LENGTH, Furnishings, standing};
-use super::houses::{self, Houses, INN, INN_DOORWAY};
+use super::houses::{self, Houses, INN, INN_DOORWAY, STOREHOUSE};
 use super::land::{block_id, land_block};
 use super::landscape::{ISLAND, OUTPOST, TOWN};
 use super::materials::Material;
@@ -61,7 +61,11 @@ impl Site {
             };
             LandBlockInfo {
                 id,
-                cell_count: buildings.iter().map(|(_, doors)| doors.len() as u32).sum(),
+                cell_count: buildings
+                    .iter()
+                    .flat_map(|it| &it.1)
+                    .map(|it| it.visible_cells.len() as u32)
+                    .sum(),
                 statics: statics
                     .iter()
                     .map(|it| Static { frame: settle(it.frame), ..*it })
@@ -92,7 +96,13 @@ pub(super) fn add(catalog: &mut Catalog, plants: &Plants, furnishings: &Furnishi
         .place(stores, &[(72.0, 91.0, 20.0)])
         .build(houses.tower, &[(96.0, 144.0, 180.0)])
         .put(catalog, TOWN - Vec2::X);
-    Site::default()
+    let trellis = catalog.add(mesh(|mesh| {
+        for x in [-3.0, -1.0, 1.0, 3.0] {
+            mesh.with(Material::Lattice).two_sided().picture(vec3(x, 0.0, 1.0), Vec3::X, Vec3::Z);
+        }
+    }));
+    Site { buildings: vec![storehouse(catalog, furnishings)], ..Site::default() }
+        .place(trellis, &[(108.0, 72.0, 0.0)])
         .build(houses.tower, &[(106.0, 114.0, 210.0)])
         .build(houses.cottage, &[(86.0, 110.0, 170.0)])
         .place(street_lamp, &[(99.0, 103.0, 0.0)])
@@ -106,6 +116,59 @@ pub(super) fn add(catalog: &mut Catalog, plants: &Plants, furnishings: &Furnishi
         .place(names::BRAZIER, &[(96.0, 96.0, 0.0)])
         .place(plants.oak, &[(80.0, 112.0, 0.0), (116.0, 108.0, 140.0)])
         .put(catalog, ISLAND);
+}
+
+/// At the outpost, facing north: a front room, a ramp behind it, and a cellar under the grass.
+fn storehouse(catalog: &mut Catalog, furnishings: &Furnishings) -> (Static, Vec<Door>) {
+    const DEPTH: f32 = 3.5;
+    let (x, y) = (96.0, 66.0);
+    let shell = catalog.add(mesh(|mesh| houses::open_house(mesh, STOREHOUSE)));
+    let ground = settler(OUTPOST)(Frame::at(vec3(x, y, 0.04))).origin;
+    let [front, ramp, cellar] = [0, 1, 2].map(cell_number);
+    let chamber = |centre, size, floor, exits: [_; 2], statics| Chamber {
+        position: Frame::at(ground + centre),
+        size,
+        slope: 0.0,
+        finish: [floor, Material::Stone, Material::Beam],
+        doorway: INN_DOORWAY,
+        exits: [exits[0], None, exits[1], None],
+        statics,
+    };
+    let (table, stores) = (furnishings.table, furnishings.stores);
+    let chambers = vec![
+        chamber(
+            Vec3::Y * 3.75,
+            vec3(7.5, 5.0, 3.15),
+            Material::Planks,
+            [Some((CellPortal::OUTDOORS, 0)), Some((ramp, 0))],
+            vec![standing(table, 2.4, 0.0, 90.0)],
+        ),
+        Chamber {
+            slope: DEPTH / 7.5,
+            ..chamber(
+                vec3(0.0, -2.5, -DEPTH / 2.0),
+                vec3(2.4, 7.5, 2.8),
+                Material::Flagstones,
+                [Some((front, 1)), Some((cellar, 0))],
+                Vec::new(),
+            )
+        },
+        chamber(
+            vec3(0.0, -10.25, -DEPTH),
+            vec3(8.0, 8.0, 3.0),
+            Material::Flagstones,
+            [Some((ramp, 1)), None],
+            vec![standing(table, -2.6, 0.0, 90.0), standing(stores, 1.8, -2.8, 0.0)],
+        ),
+    ];
+    rooms::add(catalog, block_id(OUTPOST), chambers);
+    let door = Door {
+        flags: 1,
+        other_cell: front,
+        other_portal: 0,
+        visible_cells: vec![front, ramp, cellar],
+    };
+    (standing(shell, x, y, 0.0), vec![door])
 }
 
 fn town(catalog: &mut Catalog, houses: &Houses, plants: &Plants, furnishings: &Furnishings) {
@@ -154,6 +217,7 @@ fn town(catalog: &mut Catalog, houses: &Houses, plants: &Plants, furnishings: &F
     let taproom = Chamber {
         position: settler(TOWN)(floor),
         size: INN - Vec3::Z * 0.05,
+        slope: 0.0,
         finish: [Material::Planks, Material::HalfTimber, Material::Beam],
         doorway: INN_DOORWAY,
         exits: [Some((CellPortal::OUTDOORS, 0)), None, None, None],

@@ -93,6 +93,9 @@ fn an_iteration_record_may_have_gaps() {
     let bytes = words(&[5, -3i32 as u32, 1, -2i32 as u32, 7]);
     let record = Iteration::decode(RecordId::ITERATION, &bytes).unwrap();
     assert_eq!(record.runs[1], IterationRun { run: -2, first: 7 });
+    // A patch that stands alone is one number.
+    let single = Iteration::decode(RecordId::ITERATION, &words(&[4, -3i32 as u32, 1, 9])).unwrap();
+    assert_eq!(single.runs[1].run, 9);
     assert_eq!(round_trip(Iteration::complete(2072)), words(&[2072, -2072i32 as u32, 1]));
     assert_eq!(Kind::of(RecordKey::cell(RecordId::ITERATION)), Some(Kind::Iteration));
 }
@@ -139,7 +142,7 @@ fn a_bad_record_names_the_place_and_the_cause() {
             24,
             "data: the record is short",
         ),
-        (0xFFFF_0001, words(&[1, 0, 1]), 4, "a run of 0 is not negative"),
+        (0xFFFF_0001, words(&[1, 7, 1]), 8, "4 bytes are left after the last field"),
         (0x1300_0000, palette_shift, kind_at as u64, "terrain: surface kind 1 has no known layout"),
     ] {
         let key = RecordKey::portal(RecordId(id));

@@ -147,7 +147,7 @@ fn paletted_images_are_index16_as_nearly_all_of_retails_are() {
             _ => None,
         })
         .collect();
-    assert_eq!(paletted, [(PixelFormat::Index16, 64 * 64 * 2); 7]);
+    assert_eq!(paletted, [(PixelFormat::Index16, 64 * 64 * 2); 8]);
 }
 
 /// The emitters that a script starts in `seconds`, and its CallPES if every pause is `share` of

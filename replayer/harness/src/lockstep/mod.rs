@@ -68,6 +68,17 @@ struct Run<'a, 'b> {
     working: Option<Duration>,
 }
 
+/// Loads the library into a shell, and starts a display if the user has none.
+pub(crate) fn try_here() -> Result<String> {
+    let surroundings = Surroundings::prepare(0)?;
+    Ok(match surroundings.missing_display() {
+        Some(_) => "only for clients that draw nothing, until Xvfb is installed",
+        None if surroundings.is_private() => "on a private display",
+        None => "on your display",
+    }
+    .to_owned())
+}
+
 pub(crate) fn run(
     mut ready: Ready<'_>,
     settings: Lockstep,

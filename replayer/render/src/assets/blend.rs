@@ -38,7 +38,7 @@ impl Blend {
         } else if surface.has(Surface::INVERSE_ALPHA) {
             (INVERSE, unless_additive(ALPHA), clipped)
         } else if additive {
-            (ONE, ONE, clipped)
+            (if translucent { ALPHA } else { ONE }, ONE, clipped)
         } else if translucent {
             (ALPHA, INVERSE, false)
         } else if clipped {
@@ -49,8 +49,9 @@ impl Blend {
         Self { source, destination, tested, opacity, fogged: !additive }
     }
 
-    pub(crate) fn technique(self) -> Technique {
+    pub(crate) fn technique(self, is_paletted: bool) -> Technique {
         match (self.tested, self.destination) {
+            (true, _) if is_paletted => Technique::PalettedCutout,
             (true, _) => Technique::Cutout,
             (false, ZERO) => Technique::Opaque,
             (false, _) => Technique::Blended,

@@ -5,6 +5,7 @@ mod cache;
 mod image;
 mod merge;
 mod mesh;
+mod room_shape;
 mod shapes;
 mod sources;
 mod terrain;
@@ -13,15 +14,18 @@ mod texture;
 use std::sync::Arc;
 
 use acreplay_content::{
-    Content, DegradeInfo, EnvCell, Environment, GfxObj, LandBlock, RecordId, Region, Surface,
+    Content, DegradeInfo, EnvCell, Environment, GfxObj, LandBlock, PixelFormat, RecordId, Region,
+    Surface,
 };
 use acreplay_protocol::LandblockId;
+use glam::Vec3;
 
 pub(crate) use self::blend::Blend;
 use self::cache::Cache;
 pub(crate) use self::image::Image;
 pub(crate) use self::mesh::Mesh;
 use self::mesh::MeshBuilder;
+pub(crate) use self::room_shape::RoomShape;
 pub(crate) use self::shapes::{GRID_SQUARE, Shape};
 use self::sources::Sources;
 use self::terrain::{Land, Terrain};
@@ -37,6 +41,9 @@ pub(crate) struct Model {
     pub(crate) mesh: Option<Mesh>,
     pub(crate) surfaces: Vec<RecordId>,
     pub(crate) degrade: Option<Arc<DegradeInfo>>,
+    pub(crate) sort_centre: Vec3,
+    /// It is the shell of a building, with doorways.
+    pub(crate) has_portals: bool,
 }
 
 /// `None` has nothing to draw. The error is the Environment that is missing or lacks the room.
@@ -58,6 +65,8 @@ pub(crate) struct Assets {
     lands: Cache<RecordId, Arc<Land>>,
     models: Cache<RecordId, Option<Arc<Model>>>,
     rooms: Cache<(RecordId, u16), RoomMesh>,
+    room_shapes: Cache<(RecordId, u16), Option<Arc<RoomShape>>>,
+    base_palettes: Cache<RecordId, Option<RecordId>>,
     shapes: Cache<Shape, Option<Arc<Mesh>>>,
     surfaces: Cache<RecordId, Option<Arc<Surface>>>,
     textures: Cache<Paint, Arc<Texture>>,
@@ -75,6 +84,8 @@ impl Assets {
             lands: Cache::new(),
             models: Cache::new(),
             rooms: Cache::new(),
+            room_shapes: Cache::new(),
+            base_palettes: Cache::new(),
             shapes: Cache::new(),
             surfaces: Cache::new(),
             textures: Cache::new(),
@@ -96,6 +107,8 @@ impl Assets {
         self.lands.sweep();
         self.models.sweep();
         self.rooms.sweep();
+        self.room_shapes.sweep();
+        self.base_palettes.sweep();
         self.shapes.sweep();
         self.surfaces.sweep();
         self.textures.sweep();
@@ -137,6 +150,12 @@ impl Assets {
             Some(Arc::new(Model {
                 mesh: MeshBuilder::of_model(&record).finish(&self.gpu),
                 surfaces: record.surfaces.clone(),
+                sort_centre: record.sort_centre,
+                has_portals: record
+                    .drawing
+                    .iter()
+                    .flat_map(|it| &it.tree.nodes)
+                    .any(|it| !it.portals.is_empty()),
                 degrade: record.degrade_info.some().and_then(|id| reader.get(id).ok()),
             }))
         })
@@ -154,6 +173,29 @@ impl Assets {
         )
     }
 
+    /// `None` if the content lacks the room, or it has no vertex.
+    pub(crate) fn room_shape(&mut self, cell: &EnvCell) -> Option<Arc<RoomShape>> {
+        self.room_shapes.get(
+            (cell.environment, cell.room_key),
+            &mut self.sources,
+            |&(id, key), reader| RoomShape::new(reader.get(id).ok()?, key).map(Arc::new),
+        )
+    }
+
+    /// That of the first paletted surface of a mesh's nearest level of detail.
+    pub(crate) fn base_palette(&mut self, mesh: RecordId) -> Option<RecordId> {
+        self.base_palettes.get(mesh, &mut self.sources, |_, reader| {
+            let own = reader.get::<GfxObj>(mesh).ok()?;
+            let levels = own.degrade_info.some().and_then(|id| reader.get::<DegradeInfo>(id).ok());
+            let nearest =
+                levels.and_then(|it| reader.get::<GfxObj>(it.levels.first()?.gfxobj).ok());
+            nearest.unwrap_or(own).surfaces.iter().find_map(|id| {
+                let surface = reader.get::<Surface>(*id).ok().filter(|it| it.is_textured())?;
+                texture::stored_image(surface.surface_texture, reader).ok()?.palette.some()
+            })
+        })
+    }
+
     pub(crate) fn shape(&mut self, shape: Shape) -> Option<Arc<Mesh>> {
         self.shapes
             .get(shape, &mut self.sources, |_, _| shape.build().finish(&self.gpu).map(Arc::new))
@@ -165,13 +207,18 @@ impl Assets {
 
     pub(crate) fn texture(&mut self, paint: Paint) -> Arc<Texture> {
         self.textures.get(paint, &mut self.sources, |paint, reader| {
+            let plain = |image| Ok((image, PixelFormat::A8R8G8B8));
             let image = match paint {
-                Paint::White => Ok(Image::from_fn(1, 1, |_, _| [255; 4])),
-                Paint::Grid => Ok(shapes::grid()),
+                Paint::White => plain(Image::from_fn(1, 1, |_, _| [255; 4])),
+                Paint::Grid => plain(shapes::grid()),
                 Paint::Unresolved(id) => Err(*id),
                 Paint::Stored(recipe) => recipe.image(reader),
             };
-            Arc::new(Texture::new(&self.gpu, image))
+            Arc::new(Texture::new(
+                &self.gpu,
+                image,
+                matches!(paint, Paint::Stored(it) if it.clipped),
+            ))
         })
     }
 }

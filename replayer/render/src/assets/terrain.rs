@@ -141,7 +141,7 @@ impl Layers {
         let first = textures.iter().find_map(|&id| image(&mut reader.aside(), id).ok());
         let Image { width, height, .. } = first.unwrap_or_else(Image::unresolved);
         let layers = Some(textures.len() as u32);
-        let view = gpu.texture(width.min(SIDE_LIMIT), height.min(SIDE_LIMIT), layers);
+        let view = gpu.texture(width.min(SIDE_LIMIT), height.min(SIDE_LIMIT), layers, u32::MAX);
         Self { view, filled: vec![None; textures.len()], textures }
     }
 
@@ -169,5 +169,5 @@ impl Layers {
 }
 
 fn image(reader: &mut Reader, texture: RecordId) -> Result<Image, RecordId> {
-    Recipe { texture, ..Recipe::default() }.image(reader)
+    Recipe { texture, ..Recipe::default() }.image(reader).map(|(image, _)| image)
 }

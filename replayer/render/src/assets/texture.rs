@@ -1,5 +1,7 @@
 //! From a texture's id to its texels, through palettes and the server's recolouring.
 
+use std::sync::Arc;
+
 use acreplay_content::{Color, Palette, PixelFormat, RecordId, RenderSurface, SurfaceTexture};
 
 use super::image::{Image, Texel};
@@ -8,6 +10,8 @@ use crate::gpu::{Gpu, texture_bytes};
 
 /// In a paletted clip map, this many indices at the start are holes.
 const CLIPPED_INDICES: usize = 8;
+/// Retail has this many mipmap levels for a compressed image, and one for any other.
+const DXT_LEVELS: u32 = 4;
 
 /// Everything that a texture's texels depend on.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -24,18 +28,14 @@ pub(crate) struct Recipe {
 
 impl Recipe {
     /// The error is the record that is missing or unusable.
-    pub(super) fn image(&self, reader: &mut Reader) -> Result<Image, RecordId> {
+    pub(super) fn image(&self, reader: &mut Reader) -> Result<(Image, PixelFormat), RecordId> {
         let _span = tracing::debug_span!("decode_texture", id = %self.texture).entered();
-        let texture = reader.get::<SurfaceTexture>(self.texture)?;
-        // The sharpest image is often only in the high-resolution file, which few people have.
-        let stored = (texture.render_surfaces.iter())
-            .find_map(|&id| reader.get::<RenderSurface>(id).ok())
-            .ok_or(texture.render_surfaces.last().copied().unwrap_or(self.texture))?;
+        let stored = stored_image(self.texture, reader)?;
         let palette = match stored.format {
             PixelFormat::P8 | PixelFormat::Index16 => self.colors(reader, stored.palette)?,
             _ => Vec::new(),
         };
-        Image::decode(&stored, &palette).ok_or(stored.id)
+        Ok((Image::decode(&stored, &palette).ok_or(stored.id)?, stored.format))
     }
 
     fn colors(&self, reader: &mut Reader, own: RecordId) -> Result<Vec<Texel>, RecordId> {
@@ -54,25 +54,48 @@ impl Recipe {
     }
 }
 
+pub(super) fn stored_image(
+    texture: RecordId,
+    reader: &mut Reader,
+) -> Result<Arc<RenderSurface>, RecordId> {
+    let images = &reader.get::<SurfaceTexture>(texture)?.render_surfaces;
+    // The sharpest image is often only in the high-resolution file, which few people have.
+    let found = images.iter().find_map(|&id| reader.get::<RenderSurface>(id).ok());
+    found.ok_or(images.last().copied().unwrap_or(texture))
+}
+
 /// An image on the adapter.
 pub(crate) struct Texture {
     clamping: wgpu::BindGroup,
     repeating: wgpu::BindGroup,
     pub(super) bytes: u64,
+    pub(crate) is_paletted: bool,
     /// The record whose absence made this a placeholder.
     pub(crate) unresolved: Option<RecordId>,
 }
 
 impl Texture {
-    pub(super) fn new(gpu: &Gpu, image: Result<Image, RecordId>) -> Self {
+    /// A clip map has only retail's mipmaps, since its holes would grow with each further one.
+    pub(super) fn new(
+        gpu: &Gpu,
+        image: Result<(Image, PixelFormat), RecordId>,
+        is_clipped: bool,
+    ) -> Self {
         let unresolved = image.as_ref().err().copied();
-        let image = image.unwrap_or_else(|_| Image::unresolved());
-        let view = gpu.texture(image.width, image.height, None);
+        let (image, format) =
+            image.unwrap_or_else(|_| (Image::unresolved(), PixelFormat::A8R8G8B8));
+        let levels = match format {
+            _ if !is_clipped => u32::MAX,
+            PixelFormat::Dxt1 | PixelFormat::Dxt3 | PixelFormat::Dxt5 => DXT_LEVELS,
+            _ => 1,
+        };
+        let view = gpu.texture(image.width, image.height, None, levels);
         gpu.upload(&view, 0, image);
         Self {
             clamping: gpu.bind_texture(&view, false),
             repeating: gpu.bind_texture(&view, true),
             bytes: texture_bytes(&view),
+            is_paletted: matches!(format, PixelFormat::P8 | PixelFormat::Index16),
             unresolved,
         }
     }

@@ -89,6 +89,13 @@ impl View {
             && 4.0 * bounds.radius * self.pixels_per_metre >= bounds.centre.distance(self.eye)
     }
 
+    /// A polygon that covers the whole picture.
+    pub(crate) fn screen(&self) -> Vec<Vec3> {
+        let (across, along) = self.forward.any_orthonormal_pair();
+        let reach = self.size.length() / self.pixels_per_metre * 2.0;
+        [across, along, -across, -along].map(|side| self.eye + self.forward + side * reach).into()
+    }
+
     /// In pixels from the top left. `None` behind the camera.
     pub(crate) fn project(&self, point: Vec3) -> Option<Vec2> {
         let clip = self.frustum.to_clip * point.extend(1.0);

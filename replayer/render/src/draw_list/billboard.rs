@@ -3,9 +3,14 @@
 use acreplay_content::{DegradeInfo, DegradeLevel, DegradeMode};
 use glam::{Mat3, Quat, Vec3};
 
-/// The first level that reaches `distance`, else the last.
+/// Within this many metres, everything has its full detail.
+const FULL_DETAIL: f32 = 50.0;
+
+/// The first level whose threshold is beyond the distance, else the last. So a marker, whose first
+/// threshold is 0, is never drawn. `distance` is in units of the mesh's own height.
 pub(super) fn level(info: &DegradeInfo, distance: f32) -> Option<&DegradeLevel> {
-    info.levels.iter().find(|level| distance <= level.max).or(info.levels.last())
+    let beyond = (distance - FULL_DETAIL).max(0.0);
+    info.levels.iter().find(|level| beyond < level.max).or(info.levels.last())
 }
 
 /// The rotation with which a mesh that faces `front` is drawn.

@@ -3,14 +3,17 @@
 use acreplay_content::terrain::BLOCK_SIZE;
 use glam::{Affine3A, Vec3};
 
-use super::DrawListBuilder;
+use super::{DrawListBuilder, Layer};
 use crate::camera::Bounds;
 use crate::gpu::{Depth, Draw, Instance};
 use crate::{Region, Shown};
 
+/// Terrain is drawn this many metres low, so that a floor that lies on it shows.
+const LOWERED: f32 = 0.01;
+
 impl DrawListBuilder<'_> {
     pub(super) fn add_land(&mut self) {
-        let Some(region) = self.assets.region.as_ref().filter(|_| self.visibility.outdoors) else {
+        let Some(region) = self.assets.region.as_ref().filter(|_| self.portals.sees_outside) else {
             return;
         };
         let mut visible = Vec::new();
@@ -40,9 +43,8 @@ impl DrawListBuilder<'_> {
             {
                 let (textures, geometry) = (land.textures.clone(), land.geometry.clone());
                 let draw = Draw { technique, depth: Depth::World, textures, geometry, indices };
-                self.queue
-                    .solid
-                    .push(draw, Instance::at(Affine3A::from_translation(corner), number));
+                let lowered = Affine3A::from_translation(corner - Vec3::Z * LOWERED);
+                self.queue.layer(Layer::Outside).solid.push(draw, Instance::at(lowered, number));
             }
         }
     }

@@ -5,20 +5,23 @@ mod billboard;
 mod lamps;
 mod land;
 mod models;
+mod outline;
 mod placeholders;
+mod portals;
 mod queue;
 mod standpoint;
 mod things;
 mod visibility;
 
 use acreplay_sim::{Owner, Scene};
-use glam::{Mat4, Vec3};
+use glam::{Mat4, Vec2, Vec3};
 
-use self::queue::Queue;
+use self::portals::{Layer, Portals};
+use self::queue::{Masks, Queue};
 use self::visibility::Visibility;
-use crate::assets::Assets;
+use crate::assets::{Assets, Paint};
 use crate::camera::{Frustum, View};
-use crate::gpu::{DrawList, Globals, Lamp};
+use crate::gpu::{Depth, Draw, DrawList, Geometry, Globals, Lamp, Technique, Vertex};
 use crate::overlay::Label;
 use crate::{Camera, Options, Pose, Profile, Region, Shown, Stats};
 
@@ -41,6 +44,11 @@ struct DrawListBuilder<'a> {
     assets: &'a mut Assets,
     scene: &'a Scene,
     visibility: &'a Visibility<'a>,
+    portals: &'a Portals<'a>,
+    /// Of what is being added.
+    layer: Layer,
+    /// Whether the sky's light and fog reach the camera.
+    has_daylight: bool,
     view: View,
     shadows: Option<Frustum>,
     /// The object that the camera is inside of.
@@ -59,21 +67,28 @@ pub(crate) fn plan(assets: &mut Assets, scene: &Scene, options: &Options) -> Pla
     let (pose, unseen) = standpoint::choose(assets, scene, &visibility, options.camera);
     let corner = pose.landblock.map_or(Vec3::ZERO, |block| scene.corner_of(block));
     let view = View::new(&pose, corner, options.size);
+    let portals = Portals::find(assets, scene, &visibility, &view);
+    let in_dungeon = scene.viewer.is_some_and(|viewer| viewer.in_dungeon);
+    let has_daylight =
+        portals.camera_room.map_or(visibility.outdoors, |room| room.sees_outside && !in_dungeon);
     let light = &scene.lighting;
-    let casts_shadows = options.profile == Profile::Enhanced && visibility.outdoors;
+    let casts_shadows = options.profile == Profile::Enhanced && portals.sees_outside;
     // Close to the player, crisp shadows matter more than distant ones.
     let is_close = matches!(options.camera, Camera::Follow | Camera::Ground);
     let shadow_reach = if is_close { 40.0 } else { 100.0 };
     let mut builder = DrawListBuilder {
         lamps: lamps::gather(assets.content(), scene, &visibility, view.eye),
         shadows: view.shadow_frustum(light.sun, shadow_reach).filter(|_| casts_shadows),
-        ambient: match visibility.outdoors {
+        ambient: match has_daylight {
             true => light.ambient_color * light.object_ambient_level(),
             false => SEALED_AMBIENT,
         },
         assets,
         scene,
         visibility: &visibility,
+        portals: &portals,
+        layer: Layer::Outside,
+        has_daylight,
         view,
         unseen,
         queue: Queue::default(),
@@ -88,9 +103,9 @@ pub(crate) fn plan(assets: &mut Assets, scene: &Scene, options: &Options) -> Pla
     builder.add_floor();
     builder.add_particles();
 
-    let globals = builder.globals();
+    let (globals, masks) = (builder.globals(), builder.masks());
     let DrawListBuilder { lamps, queue, subjects, labels, mut stats, .. } = builder;
-    let (list, casters) = queue.finish();
+    let (list, casters) = queue.finish(&masks);
     stats.draw_calls = list.calls() + casters.calls();
     stats.triangles = list.triangles() + casters.triangles();
     Plan { pose, globals, lamps, list, casters, subjects, labels, stats }
@@ -105,9 +120,39 @@ impl DrawListBuilder<'_> {
         self.subjects.len() as u32 - 1
     }
 
+    fn masks(&mut self) -> Masks {
+        let Portals { doors, exits, far_exits, camera_room, .. } = self.portals;
+        let screen = Vec::from_iter((!exits.is_empty()).then(|| self.view.screen()));
+        let mut mask = |polygons: &[Vec<Vec3>]| {
+            let fans = polygons
+                .iter()
+                .flat_map(|it| it[1..].windows(2).flat_map(|pair| [it[0], pair[0], pair[1]]));
+            let vertices = Vec::from_iter(fans.map(|position| Vertex {
+                position,
+                normal: Vec3::Z,
+                uv: Vec2::ZERO,
+            }));
+            let indices = 0..vertices.len() as u32;
+            (!indices.is_empty()).then(|| Draw {
+                technique: Technique::Mask,
+                depth: Depth::World,
+                textures: self.assets.texture(Paint::White).binding(true),
+                geometry: Geometry::new(
+                    &self.assets.gpu,
+                    &vertices,
+                    &Vec::from_iter(indices.clone()),
+                ),
+                indices,
+            })
+        };
+        // From inside a room, the land behind another house is not worth drawing twice.
+        let far_exits = mask(if camera_room.is_none() { far_exits } else { &[] });
+        Masks { doors: mask(doors), far_exits, screen: mask(&screen), exits: mask(exits) }
+    }
+
     fn globals(&self) -> Globals {
         let light = &self.scene.lighting;
-        let fog = light.fog.filter(|fog| self.visibility.outdoors || fog.overridden);
+        let fog = light.fog.filter(|fog| self.has_daylight || fog.overridden);
         let minute = 60 * acreplay_sim::FrameNumber::PER_SECOND;
         Globals {
             to_clip: self.view.frustum.to_clip,

@@ -9,7 +9,7 @@ use super::placeholders::Placeholder;
 use super::{DrawListBuilder, billboard, lamps};
 use crate::Shown;
 use crate::assets::{Blend, Mesh, Paint, Recipe};
-use crate::gpu::{Depth, Draw, Instance};
+use crate::gpu::{Depth, Draw, Instance, Technique};
 
 /// What the parts of one thing have in common.
 #[derive(Clone, Copy)]
@@ -20,11 +20,29 @@ pub(super) struct Thing<'a> {
     pub(super) depth: Depth,
     pub(super) indoors: bool,
     pub(super) appearance: Option<&'a Appearance>,
+    /// The player never has a coarser mesh.
+    pub(super) is_player: bool,
+    pub(super) detail: Option<Detail>,
+}
+
+/// Which of the Region's terrain textures gives its detail texture. Retail draws no other.
+#[derive(Clone, Copy)]
+pub(super) enum Detail {
+    Building = 1,
+    Room = 2,
 }
 
 impl Thing<'_> {
     pub(super) fn new(shown: Shown) -> Self {
-        Self { shown, corner: Vec3::ZERO, depth: Depth::World, indoors: false, appearance: None }
+        Self {
+            shown,
+            corner: Vec3::ZERO,
+            depth: Depth::World,
+            indoors: false,
+            appearance: None,
+            is_player: false,
+            detail: None,
+        }
     }
 }
 
@@ -36,6 +54,8 @@ pub(super) struct Placed {
     pub(super) scroll: Vec2,
     /// Its position among the parts of its Setup.
     pub(super) index: usize,
+    /// Whether the server's palette changes are for it.
+    pub(super) is_recoloured: bool,
 }
 
 pub(super) fn placement(corner: Vec3, frame: Frame, scale: Vec3) -> Affine3A {
@@ -68,9 +88,17 @@ impl DrawListBuilder<'_> {
             return self.add_missing_part(thing, part, part.mesh);
         };
         let to_eye = self.view.eye - (thing.corner + part.frame.origin);
+        let centre = transform(thing.corner, part).transform_point3(model.sort_centre);
         // The sky is far away by design.
-        let distance = if thing.depth == Depth::World { to_eye.length() } else { 0.0 };
-        let level = model.degrade.as_ref().and_then(|info| billboard::level(info, distance));
+        let distance = if thing.depth == Depth::World {
+            centre.distance(self.view.eye) / part.scale.z.abs()
+        } else {
+            0.0
+        };
+        let level = model.degrade.as_ref().and_then(|info| match thing.is_player {
+            true => info.levels.first(),
+            false => billboard::level(info, distance),
+        });
         let (drawn, mode) =
             level.map_or((part.mesh, DegradeMode::Plain), |it| (it.gfxobj, it.mode));
         if drawn.is_none() {
@@ -89,6 +117,11 @@ impl DrawListBuilder<'_> {
             material: part.material,
             scroll: scroll.copied().unwrap_or_default(),
             index: part.index,
+            is_recoloured: thing.appearance.filter(|it| it.base_palette.0 != 0).is_some_and(
+                |appearance| {
+                    self.assets.base_palette(part.mesh) == Some(RecordId(appearance.base_palette.0))
+                },
+            ),
         };
         self.add_mesh(thing, mesh, &model.surfaces, &placed)
     }
@@ -125,7 +158,11 @@ impl DrawListBuilder<'_> {
             diffuse: placed.material.diffuse.unwrap_or(1.0),
             scroll: placed.scroll,
             sun: f32::from(!thing.indoors),
-            lamps: if thing.indoors { lamps::nearest(&self.lamps, bounds) } else { [0; 8] },
+            lamps: if thing.indoors {
+                lamps::chosen(&self.lamps, bounds, thing.shown.cell.is_some())
+            } else {
+                [0; 8]
+            },
             ..Instance::at(placed.transform, self.number(thing.shown))
         };
         let stand_in = Surface::default();
@@ -133,7 +170,7 @@ impl DrawListBuilder<'_> {
             let id = surfaces.get(piece.slot).copied().unwrap_or_default();
             let surface = self.assets.surface(id);
             let (surface, paint) = match &surface {
-                Some(surface) => (&**surface, paint(surface, thing.appearance, placed.index)),
+                Some(surface) => (&**surface, paint(surface, thing.appearance, placed)),
                 None => (&stand_in, Paint::Unresolved(id)),
             };
             let blend = Blend::of(surface, placed.material.translucency);
@@ -152,7 +189,7 @@ impl DrawListBuilder<'_> {
                 ..shared
             };
             let draw = Draw {
-                technique: blend.technique(),
+                technique: blend.technique(texture.is_paletted),
                 depth: thing.depth,
                 textures: texture.binding(piece.repeats),
                 geometry: mesh.geometry.clone(),
@@ -161,22 +198,44 @@ impl DrawListBuilder<'_> {
             if casts && blend.is_solid() {
                 self.queue.casters.push(draw.clone(), instance);
             }
+            if let Some(detail) =
+                thing.detail.filter(|_| visible && draw.technique == Technique::Opaque)
+            {
+                self.add_detail(detail, &draw, instance);
+            }
+            let queue = self.queue.layer(self.layer);
             match (visible, in_world, blend.is_solid()) {
                 (false, ..) => {}
-                (_, false, _) => self.queue.layers.push((draw, instance)),
-                (_, _, true) => self.queue.solid.push(draw, instance),
+                (_, false, _) => queue.layers.push((draw, instance)),
+                (_, _, true) => queue.solid.push(draw, instance),
                 (_, _, false) => {
                     let distance = bounds.centre.distance(self.view.eye);
-                    self.queue.see_through.push((distance, draw, instance));
+                    queue.see_through.push((distance, draw, instance));
                 }
             }
         }
         visible
     }
+
+    /// Draws a piece a second time, with a finer grain.
+    fn add_detail(&mut self, detail: Detail, piece: &Draw, instance: Instance) {
+        let textures = self.assets.region.iter().flat_map(|it| &it.terrain.tex_merge.textures);
+        let own = textures.map(|it| (it.detail_texture, it.detail_tiling)).nth(detail as usize);
+        let Some((texture, tiling)) = own.filter(|(id, _)| !id.is_none()) else { return };
+        let texture = self.assets.texture(Paint::Stored(Recipe { texture, ..Recipe::default() }));
+        if let Some(missing) = texture.unresolved {
+            return self.stats.unresolved.extend(missing.some());
+        }
+        let draw =
+            Draw { technique: Technique::Detail, textures: texture.binding(true), ..piece.clone() };
+        let (scroll, blend) = (Vec2::splat(tiling as f32), [1.0, 0.0, 0.0, 1.0]);
+        let instance = Instance { tint: Vec3::ONE, fog: 0.0, scroll, blend, ..instance };
+        self.queue.layer(self.layer).solid.push(draw, instance);
+    }
 }
 
-/// The texture of a surface, after the server's changes to part number `index`.
-fn paint(surface: &Surface, appearance: Option<&Appearance>, index: usize) -> Paint {
+/// The texture of a surface, after the server's changes to its part.
+fn paint(surface: &Surface, appearance: Option<&Appearance>, placed: &Placed) -> Paint {
     if !surface.is_textured() {
         return Paint::White;
     }
@@ -187,10 +246,13 @@ fn paint(surface: &Surface, appearance: Option<&Appearance>, index: usize) -> Pa
         runs: Vec::new(),
     };
     if let Some(appearance) = appearance {
-        let change = (appearance.textures.iter())
-            .rfind(|change| usize::from(change.part) == index && change.old.0 == recipe.texture.0);
+        let change = (appearance.textures.iter()).rfind(|change| {
+            usize::from(change.part) == placed.index && change.old.0 == recipe.texture.0
+        });
         recipe.texture = change.map_or(recipe.texture, |change| RecordId(change.new.0));
-        recipe.palette = RecordId(appearance.base_palette.0).some().unwrap_or(recipe.palette);
+    }
+    if let Some(appearance) = appearance.filter(|_| placed.is_recoloured) {
+        recipe.palette = RecordId(appearance.base_palette.0);
         let runs = appearance.palettes.iter();
         recipe.runs = runs.map(|run| (RecordId(run.palette.0), run.offset, run.length)).collect();
     }

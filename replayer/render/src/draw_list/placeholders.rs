@@ -5,7 +5,7 @@ use acreplay_sim::ObjectKind;
 use glam::{Affine3A, Vec3};
 
 use super::models::{color, placement};
-use super::{DrawListBuilder, lamps, standpoint};
+use super::{DrawListBuilder, Layer, lamps, standpoint};
 use crate::assets::{Blend, GRID_SQUARE, Mesh, Paint, Shape};
 use crate::gpu::{Depth, Draw, Instance, Technique};
 use crate::overlay::Label;
@@ -61,7 +61,7 @@ impl DrawListBuilder<'_> {
         if self.shadows.is_some() {
             self.queue.casters.push(draw.clone(), instance);
         }
-        self.queue.solid.push(draw, instance);
+        self.queue.layer(self.layer).solid.push(draw, instance);
         self.stats.placeholders += 1;
         self.stats.unresolved.extend(object.missing.some());
 
@@ -94,7 +94,10 @@ impl DrawListBuilder<'_> {
             ..plain(Affine3A::from_translation(centre), number)
         };
         let draw = self.whole(&mesh, Paint::Grid, Depth::Backdrop);
-        self.queue.layers.push((draw, instance));
+        self.queue
+            .layer(self.portals.outside().unwrap_or(Layer::Within))
+            .layers
+            .push((draw, instance));
     }
 
     fn whole(&mut self, mesh: &Mesh, paint: Paint, depth: Depth) -> Draw {

@@ -2,6 +2,9 @@
 
 use std::collections::HashMap;
 
+use glam::{Affine3A, Vec3};
+
+use super::portals::Layer;
 use crate::gpu::{Depth, Draw, DrawList, Instance, Technique};
 
 /// Draws that can go in any order, so that all instances of one become one call.
@@ -29,41 +32,113 @@ impl Batches {
     }
 }
 
+/// The draws of one [`Layer`].
 #[derive(Default)]
-pub(super) struct Queue {
+pub(super) struct Draws {
     pub(super) solid: Batches,
-    pub(super) casters: Batches,
     /// With the distance from the eye.
     pub(super) see_through: Vec<(f32, Draw, Instance)>,
     /// Behind or over the world, in the order given.
     pub(super) layers: Vec<(Draw, Instance)>,
 }
 
-impl Queue {
-    /// The picture's draws, and the shadow map's.
-    pub(super) fn finish(mut self) -> (DrawList, DrawList) {
-        let (mut list, mut casters) = (DrawList::default(), DrawList::default());
-        let append_layers = |depth, list: &mut DrawList| {
-            for (draw, instance) in self.layers.iter().filter(|(draw, _)| draw.depth == depth) {
-                list.extend(draw, &[*instance]);
-            }
-        };
-        // The retail client draws the sky first. Drawing it only where nothing opaque came before
-        // gives the same pixels and spares a software rasteriser half its work.
-        for technique in [Technique::Opaque, Technique::PlainTerrain, Technique::LayeredTerrain] {
-            self.solid.append(technique, &mut list);
+impl Draws {
+    fn append_layers(&self, depth: Depth, list: &mut DrawList) {
+        for (draw, instance) in self.layers.iter().filter(|(draw, _)| draw.depth == depth) {
+            list.extend(draw, &[*instance]);
         }
-        append_layers(Depth::Backdrop, &mut list);
-        self.solid.append(Technique::Cutout, &mut list);
+    }
+
+    /// The retail client draws the sky first. Drawing it only where nothing opaque came before
+    /// gives the same pixels and spares a software rasteriser half its work.
+    fn append_solid(&self, with_sky: bool, list: &mut DrawList) {
+        for technique in [
+            Technique::Opaque,
+            Technique::PlainTerrain,
+            Technique::LayeredTerrain,
+            Technique::Detail,
+        ] {
+            self.solid.append(technique, list);
+        }
+        if with_sky {
+            self.append_layers(Depth::Backdrop, list);
+        }
+        self.solid.append(Technique::Cutout, list);
+        self.solid.append(Technique::PalettedCutout, list);
+    }
+
+    fn append(&mut self, with_sky: bool, list: &mut DrawList) {
+        self.append_solid(with_sky, list);
         // Farthest first. The sort is stable, so ties stay in the scene's order.
         self.see_through.sort_by(|a, b| b.0.total_cmp(&a.0));
         for (_, draw, instance) in &self.see_through {
             list.extend(draw, &[*instance]);
         }
-        append_layers(Depth::Foreground, &mut list);
+        self.append_layers(Depth::Foreground, list);
+    }
+}
 
-        self.casters.append(Technique::Opaque, &mut casters);
-        self.casters.append(Technique::Cutout, &mut casters);
+/// Draws that write only depth, where there is anything for them to cover.
+#[derive(Default)]
+pub(super) struct Masks {
+    /// The doors that are looked in through, and the way out behind them.
+    pub(super) doors: Option<Draw>,
+    pub(super) far_exits: Option<Draw>,
+    /// The whole screen and then the ways out, for a camera that looks out of a room.
+    pub(super) screen: Option<Draw>,
+    pub(super) exits: Option<Draw>,
+}
+
+#[derive(Default)]
+pub(super) struct Queue {
+    layers: [Draws; 3],
+    pub(super) casters: Batches,
+}
+
+impl Queue {
+    pub(super) fn layer(&mut self, layer: Layer) -> &mut Draws {
+        &mut self.layers[layer as usize]
+    }
+
+    /// The picture's draws, and the shadow map's.
+    ///
+    /// Rooms and terrain overlap, as in a cellar. So what is seen through a portal is drawn first,
+    /// and the portal then takes its true depth, which keeps out all that lies behind it.
+    pub(super) fn finish(mut self, masks: &Masks) -> (DrawList, DrawList) {
+        let (mut list, mut casters) = (DrawList::default(), DrawList::default());
+        let mask = |draw: &Option<Draw>, list: &mut DrawList| {
+            let instance = Instance {
+                alpha: 1.0,
+                tint: Vec3::ONE,
+                blend: [1.0, 0.0, 1.0, 0.0],
+                ..Instance::at(Affine3A::IDENTITY, 0)
+            };
+            draw.iter().for_each(|draw| list.extend(draw, &[instance]));
+        };
+        // The land shows through a house that has two doors, so it must come before the rooms too.
+        let sees_through = masks.far_exits.is_some();
+        if sees_through {
+            self.layer(Layer::Outside).append_solid(true, &mut list);
+            mask(&masks.doors.clone().map(Draw::resetting), &mut list);
+            mask(&masks.far_exits, &mut list);
+        }
+        self.layer(Layer::Beyond).append(true, &mut list);
+        mask(&masks.doors, &mut list);
+        self.layer(Layer::Outside).append(!sees_through, &mut list);
+        mask(&masks.screen.clone().map(Draw::resetting), &mut list);
+        mask(&masks.exits, &mut list);
+        self.layer(Layer::Within).append(true, &mut list);
+
+        for technique in [Technique::Opaque, Technique::Cutout, Technique::PalettedCutout] {
+            self.casters.append(technique, &mut casters);
+        }
         (list, casters)
+    }
+}
+
+impl Draw {
+    /// The same shape, writing the far depth.
+    fn resetting(self) -> Self {
+        Self { technique: Technique::Reset, depth: Depth::Backdrop, ..self }
     }
 }

@@ -1,4 +1,6 @@
-//! Which parts of the world can be seen from where the player is.
+//! The parts of the world around the player: what may hide the camera, light a room, or be seen.
+//!
+//! `portals` narrows the rooms down to those that the camera does see.
 
 use std::collections::BTreeSet;
 

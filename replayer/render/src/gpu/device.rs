@@ -102,19 +102,20 @@ impl Gpu {
         }
     }
 
-    /// An empty colour texture with a full set of mipmaps; an array if `layers` is given.
+    /// An empty colour texture with mipmaps up to `levels`; an array if `layers` is given.
     pub(crate) fn texture(
         &self,
         width: u32,
         height: u32,
         layers: Option<u32>,
+        levels: u32,
     ) -> wgpu::TextureView {
         let size = wgpu::Extent3d { width, height, depth_or_array_layers: layers.unwrap_or(1) };
         let dimension = layers.map(|_| wgpu::TextureViewDimension::D2Array);
         let texture = self.device.create_texture(&wgpu::TextureDescriptor {
             label: None,
             size,
-            mip_level_count: size.max_mips(wgpu::TextureDimension::D2),
+            mip_level_count: size.max_mips(wgpu::TextureDimension::D2).min(levels),
             sample_count: 1,
             dimension: wgpu::TextureDimension::D2,
             format: wgpu::TextureFormat::Rgba8Unorm,

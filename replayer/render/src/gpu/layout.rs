@@ -55,7 +55,7 @@ pub(crate) struct Lamp {
 
 impl Lamp {
     /// How many follow the globals in their buffer.
-    pub(crate) const LIMIT: usize = 255;
+    pub(crate) const LIMIT: usize = 48;
 }
 
 #[repr(C)]

@@ -50,10 +50,32 @@ pub(crate) enum Technique {
     Opaque,
     /// Alpha-tested and blended; writes depth.
     Cutout,
+    /// The same with a lower threshold.
+    PalettedCutout,
+    /// Writes only depth, from both sides.
+    Mask,
+    /// The same, whatever depth was there.
+    Reset,
     /// Blended; leaves depth alone.
     Blended,
+    /// Multiplies what is there by a grain; leaves depth alone.
+    Detail,
     PlainTerrain,
     LayeredTerrain,
+}
+
+impl Technique {
+    fn least_alpha(self) -> f64 {
+        match self {
+            Self::Cutout => 199.5 / 255.0,
+            Self::PalettedCutout => 99.5 / 255.0,
+            _ => 0.0,
+        }
+    }
+
+    fn is_depth_only(self) -> bool {
+        matches!(self, Self::Mask | Self::Reset)
+    }
 }
 
 pub(super) struct Pipelines {
@@ -80,14 +102,19 @@ impl Pipelines {
         self.compiled.entry((pass, technique)).or_insert_with(|| {
             let _span = tracing::info_span!("compile_pipeline", ?technique).entered();
             let bindings = &gpu.bindings;
-            let (module, vertex, textures, constant) = match technique {
-                Technique::Opaque | Technique::Cutout | Technique::Blended => {
-                    let tested = technique == Technique::Cutout;
-                    (&self.model, VERTEX, &bindings.model, ("ALPHA_TEST", f64::from(tested)))
-                }
+            let (module, vertex, textures, constants) = match technique {
                 Technique::PlainTerrain | Technique::LayeredTerrain => {
                     let layered = f64::from(technique == Technique::LayeredTerrain);
-                    (&self.terrain, TERRAIN_VERTEX, &bindings.terrain, ("LAYERED", layered))
+                    (&self.terrain, TERRAIN_VERTEX, &bindings.terrain, vec![("LAYERED", layered)])
+                }
+                _ => {
+                    let is_detail = ("IS_DETAIL", f64::from(technique == Technique::Detail));
+                    (
+                        &self.model,
+                        VERTEX,
+                        &bindings.model,
+                        vec![("LEAST_ALPHA", technique.least_alpha()), is_detail],
+                    )
                 }
             };
             let groups = [Some(&bindings.globals), Some(textures), Some(&bindings.shadow)];
@@ -96,7 +123,7 @@ impl Pipelines {
                 ..Default::default()
             });
             let options =
-                wgpu::PipelineCompilationOptions { constants: &[constant], ..Default::default() };
+                wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
             gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
                 label: None,
                 layout: Some(&layout),
@@ -108,14 +135,21 @@ impl Pipelines {
                 },
                 primitive: wgpu::PrimitiveState {
                     // A wall of one side still casts a shadow from behind.
-                    cull_mode: (pass != Pass::Shadow).then_some(wgpu::Face::Back),
+                    cull_mode: (pass != Pass::Shadow && !technique.is_depth_only())
+                        .then_some(wgpu::Face::Back),
                     ..Default::default()
                 },
                 depth_stencil: Some(wgpu::DepthStencilState {
                     format: DEPTH_FORMAT,
-                    depth_write_enabled: Some(technique != Technique::Blended),
+                    depth_write_enabled: Some(!matches!(
+                        technique,
+                        Technique::Blended | Technique::Detail
+                    )),
                     // Depth runs from 1 at the eye to 0 far away, where floats are densest.
-                    depth_compare: Some(wgpu::CompareFunction::GreaterEqual),
+                    depth_compare: Some(match technique {
+                        Technique::Reset => wgpu::CompareFunction::Always,
+                        _ => wgpu::CompareFunction::GreaterEqual,
+                    }),
                     stencil: Default::default(),
                     bias: Default::default(),
                 }),
@@ -134,8 +168,18 @@ impl Pipelines {
 }
 
 fn color_target(pass: Pass, technique: Technique) -> Option<wgpu::ColorTargetState> {
-    let blends = pass != Pass::Id && matches!(technique, Technique::Cutout | Technique::Blended);
+    let blends = pass != Pass::Id
+        && matches!(
+            technique,
+            Technique::Cutout | Technique::PalettedCutout | Technique::Blended | Technique::Detail
+        );
     // The target starts opaque, and this function keeps it so.
-    let blend = blends.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
-    Some(wgpu::ColorTargetState { blend, ..pass.format()?.into() })
+    let mut function = wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING;
+    if technique == Technique::Detail {
+        function.color.src_factor = wgpu::BlendFactor::Dst;
+    }
+    let blend = blends.then_some(function);
+    let write_mask =
+        if technique.is_depth_only() { wgpu::ColorWrites::empty() } else { wgpu::ColorWrites::ALL };
+    Some(wgpu::ColorTargetState { blend, write_mask, ..pass.format()?.into() })
 }

@@ -7,6 +7,9 @@ struct Lamp {
     intensity: f32,
 }
 
+// Lamp 0 is for placeholders, and has no falloff. The dynamic lamps follow it.
+const FIRST_STATIC_LAMP = 8u;
+
 struct Globals {
     to_clip: mat4x4f,
     to_shadow: mat4x4f,
@@ -19,7 +22,7 @@ struct Globals {
     terrain_ambient: vec3f,
     fog_per_metre: f32,
     fog_color: vec4f,
-    lamps: array<Lamp, 255>,
+    lamps: array<Lamp, 48>,
 }
 
 struct Instance {
@@ -32,7 +35,7 @@ struct Instance {
     // Ambient plus emitted light, and the share of other light that is reflected.
     @location(11) glow_diffuse: vec4f,
     @location(12) scroll_sun_fog: vec4f,
-    // The id, then eight lamp numbers counted from 1, one to a byte.
+    // The id, then a bit for each lamp that lights it.
     @location(13) id_lamps: vec3u,
 }
 

@@ -1,7 +1,9 @@
 // Meshes: objects, rooms, particles and the sky.
 
-override ALPHA_TEST: bool = false;
-const ALPHA_REFERENCE = 199.5 / 255.0;
+// A texel with less alpha is a hole.
+override LEAST_ALPHA: f32 = 0.0;
+// A detail texture does not scroll. Its instance holds its tiling there instead.
+override IS_DETAIL: bool = false;
 // A see-through surface owns a pixel of the id buffer if it supplies this much of its colour.
 const NOTICEABLE = 0.1;
 
@@ -14,6 +16,11 @@ struct Vertex {
     @location(2) uv: vec2f,
 }
 
+fn uv_of(vertex: Vertex, instance: Instance) -> vec2f {
+    let given = instance.scroll_sun_fog.xy;
+    return select(vertex.uv + given, vertex.uv * given, IS_DETAIL);
+}
+
 fn turn(instance: Instance, normal: vec3f) -> vec3f {
     // The cofactors keep normals upright under uneven scale.
     let x = instance.row_x.xyz;
@@ -22,22 +29,41 @@ fn turn(instance: Instance, normal: vec3f) -> vec3f {
     return unit(vec3f(dot(cross(y, z), normal), dot(cross(z, x), normal), dot(cross(x, y), normal)));
 }
 
-fn lamplight(numbers: vec2u, position: vec3f, normal: vec3f) -> vec3f {
+// What a static lamp adds to a room. Retail bakes it into the vertices.
+fn baked(lamp: Lamp, towards: vec3f, normal: vec3f) -> f32 {
+    let d = length(towards);
+    let facing = (dot(normal, towards) + d / 2.0) * 2.0 / 3.0;
+    let falloff = select(d, d * d * d, d > 1.0);
+    let reach = max(1.0 - d / (1.3 * lamp.range), 0.0);
+    return saturate(reach * lamp.intensity * max(facing, 0.0) / max(falloff, 1e-6));
+}
+
+// Bit n of `chosen` stands for lamp n. Its highest bit says that the surface is a room's.
+fn lamplight(chosen: vec2u, position: vec3f, normal: vec3f) -> vec3f {
+    let is_room = (chosen.y >> 31u) != 0u;
     var light = vec3f(0.0);
-    var left = numbers;
-    while left.x != 0u {
-        let lamp = globals.lamps[max(left.x & 0xFFu, 1u) - 1u];
-        let towards = lamp.position - position;
-        let reach = saturate(1.0 - length(towards) / lamp.range);
-        light += lamp.color * saturate(lamp.intensity * reach * dot(normal, unit(towards)));
-        left = vec2u((left.x >> 8u) | (left.y << 24u), left.y >> 8u);
+    var left = vec2u(chosen.x, chosen.y & 0x7FFFFFFFu);
+    for (var number = 0u; (left.x | left.y) != 0u; number++) {
+        if (left.x & 1u) != 0u {
+            let lamp = globals.lamps[number];
+            let towards = lamp.position - position;
+            let d = max(length(towards), 1e-6);
+            var strength = lamp.intensity * max(dot(normal, towards) / d, 0.0);
+            if is_room && number >= FIRST_STATIC_LAMP {
+                strength = baked(lamp, towards, normal);
+            } else if number > 0u {
+                strength *= step(d, 1.5 * lamp.range) / d;
+            }
+            light += lamp.color * strength;
+        }
+        left = vec2u((left.x >> 1u) | (left.y << 31u), left.y >> 1u);
     }
     return light;
 }
 
 fn texel(uv: vec2f) -> vec4f {
     let color = textureSample(image, image_sampler, uv);
-    if ALPHA_TEST && color.a < ALPHA_REFERENCE {
+    if LEAST_ALPHA > 0.0 && color.a < LEAST_ALPHA {
         discard;
     }
     return color;
@@ -66,7 +92,7 @@ fn faithful_vertex(vertex: Vertex, instance: Instance) -> Lit {
     let light = saturate(instance.glow_diffuse.rgb + directed * instance.glow_diffuse.w);
     return Lit(
         globals.to_clip * vec4f(position, 1.0),
-        vertex.uv + instance.scroll_sun_fog.xy,
+        uv_of(vertex, instance),
         light * instance.tint.rgb,
         position - globals.eye,
         instance.blend,
@@ -98,7 +124,7 @@ fn enhanced_vertex(vertex: Vertex, instance: Instance) -> Unlit {
     let position = place(instance, vertex.position);
     return Unlit(
         globals.to_clip * vec4f(position, 1.0),
-        vertex.uv + instance.scroll_sun_fog.xy,
+        uv_of(vertex, instance),
         turn(instance, vertex.normal),
         position,
         instance.blend,
@@ -128,7 +154,7 @@ struct Outline {
 @vertex
 fn shadow_vertex(vertex: Vertex, instance: Instance) -> Outline {
     let position = vec4f(place(instance, vertex.position), 1.0);
-    return Outline(globals.to_shadow * position, vertex.uv + instance.scroll_sun_fog.xy);
+    return Outline(globals.to_shadow * position, uv_of(vertex, instance));
 }
 
 @fragment
@@ -148,7 +174,7 @@ struct Tagged {
 fn id_vertex(vertex: Vertex, instance: Instance) -> Tagged {
     return Tagged(
         globals.to_clip * vec4f(place(instance, vertex.position), 1.0),
-        vertex.uv + instance.scroll_sun_fog.xy,
+        uv_of(vertex, instance),
         instance.blend,
         instance.tint,
         instance.id_lamps.x,

@@ -108,8 +108,12 @@ fn a_sealed_room_has_fixed_ambient_light_and_its_lamps() {
     let mut records = Records::default();
     let (mut scene, mut layout) = dungeon(&mut records, &[Frame::IDENTITY]);
     scene.lighting.sun = Vec3::NEG_Y;
-    let light =
-        Light { color: Color::rgb(0xFF0000), intensity: 1.0, falloff: 20.0, ..Default::default() };
+    let light = Light {
+        color: Color::rgb(0xFF0000),
+        intensity: 100.0,
+        falloff: 20.0,
+        ..Default::default()
+    };
     let model =
         records.add(0x02, |id| Setup { id, lights: [(0, light)].into(), ..Default::default() });
     let Some(mut renderer) = records.renderer() else { return };
@@ -118,8 +122,9 @@ fn a_sealed_room_has_fixed_ambient_light_and_its_lamps() {
     let (kind, frame) = (StaticKind::Furnishing(HOME.cell(0x100)), Frame::at(Vec3::NEG_Y * 10.0));
     layout.statics.push(StaticModel::new(model, kind, frame, Some(Vec::new())));
     scene.blocks[0].layout = Some(Arc::new(layout));
-    // Per vertex, 17.3 m away: (1 - 17.3 / 20) * 10 / 17.3 = 0.077. Per pixel, 10 m away: 0.5.
-    for (profile, red) in PROFILES.into_iter().zip([71, 178]) {
+    // Per vertex, 17.3 m away: (1 - 17.3 / 26) * 100 * 12.44 / 17.3³ = 0.08.
+    // Per pixel, 10 m away: (1 - 10 / 26) * 100 * 10 / 10³ = 0.615.
+    for (profile, red) in PROFILES.into_iter().zip([71, 208]) {
         let mut options = facing_panel();
         options.profile = profile;
         check(&renderer.draw(&scene, &options).unwrap(), [red, 51, 51]);
@@ -140,4 +145,40 @@ fn only_the_rooms_that_the_players_cell_lists_are_drawn() {
     Arc::make_mut(&mut layout.cells[0]).visible_cells.push(0x101);
     scene.blocks[0].layout = Some(Arc::new(layout));
     assert_eq!(cell_ahead(&scene), Some(HOME.cell(0x101)));
+}
+
+#[test]
+fn a_light_hangs_two_metres_over_the_player() {
+    let mut records = Records::default();
+    let (mut scene, _) = dungeon(&mut records, &[Frame::IDENTITY]);
+    scene.viewer.as_mut().unwrap().frame.origin = vec3(0.0, -4.0, -2.0);
+    let Some(mut renderer) = records.renderer() else { return };
+    // Per vertex, 14.7 m away: 2.25 * (4 / 14.7) / 14.7 = 0.042. Per pixel, 4 m away: 2.25 / 4.
+    for (profile, grey) in PROFILES.into_iter().zip([62, 194]) {
+        let mut options = facing_panel();
+        options.profile = profile;
+        check(&renderer.draw(&scene, &options).unwrap(), [grey; 3]);
+    }
+}
+
+#[test]
+fn a_room_has_the_regions_third_detail_texture() {
+    let mut records = Records::default();
+    let (scene, _) = dungeon(&mut records, &[Frame::IDENTITY]);
+    // At a tiling of 10 it repeats every 2 m, so the picture shows its two halves.
+    let detail_texture = records.argb(16, |x, _| if x < 8 { 0x00FF_FFFF } else { 0x8000_0000 });
+    let mut region = Region { id: RecordId::REGION, ..Default::default() };
+    region.height_table = vec![0.0; 256];
+    let own = TerrainTex { detail_texture, detail_tiling: 10, ..Default::default() };
+    region.terrain.tex_merge.textures = vec![TerrainTex::default(), TerrainTex::default(), own];
+    records.all.push(region.into());
+    let Some(mut renderer) = records.renderer() else { return };
+    for profile in PROFILES {
+        let mut options = facing_panel();
+        options.profile = profile;
+        let picture = renderer.draw(&scene, &options).unwrap();
+        // The wall's 51 times the lit texel plus one less its alpha: 0.2 + 1, and 0 + 0.5.
+        check_at(&picture, (48, 32), [61; 3]);
+        check_at(&picture, (16, 32), [25; 3]);
+    }
 }

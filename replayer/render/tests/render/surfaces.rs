@@ -87,6 +87,7 @@ fn every_blend_mode_follows_its_factors() {
         (Surface::TRANSLUCENT, 204, 0.0, [88, 56, 184]),
         (0, 255, 0.5, [70, 65, 160]),
         (alpha | add, 204, 0.5, [80, 100, 200]),
+        (add, 255, 0.5, [90, 105, 220]),
         (add, 255, 1.0, BACKGROUND),
     ];
     let cases = cases.map(|(flags, alpha, translucency, expected)| {
@@ -137,7 +138,7 @@ fn the_server_changes_palettes_and_textures() {
     let Some(mut renderer) = records.renderer() else { return };
 
     let run = |offset, length| Appearance {
-        base_palette: DataId(green.0),
+        base_palette: DataId(red.0),
         palettes: vec![PaletteChange { palette: DataId(counting.0), offset, length }],
         ..Default::default()
     };
@@ -149,8 +150,10 @@ fn the_server_changes_palettes_and_textures() {
     let cases = [
         (Appearance::default(), RED),
         (run(12, 1), [0, 0, 100]),
-        (run(0, 12), GREEN),
-        (run(13, 200), GREEN),
+        (run(0, 12), RED),
+        (run(13, 200), RED),
+        // The part has another base palette, so the change is not for it.
+        (Appearance { base_palette: DataId(green.0), ..run(12, 1) }, RED),
         (run(0, 0), [0, 0, 100]),
         (swap(0), BLUE),
         (swap(1), RED),
@@ -244,8 +247,11 @@ fn distance_picks_the_level_of_detail() {
     let panel =
         degrading(&mut records, DegradeMode::Plain, &[(coarse, 10.0), (RecordId::NONE, 11.0)]);
     let Some(mut renderer) = records.renderer() else { return };
-    for (distance, expected) in [(4.9, RED), (5.1, GREEN), (10.1, BACKGROUND), (12.0, BACKGROUND)] {
-        let options = from(Vec3::NEG_Y * distance, 0.0, 0.0);
+    for (distance, expected) in [(54.9, RED), (55.1, GREEN), (60.1, BACKGROUND), (62.0, BACKGROUND)]
+    {
+        let mut pose = acreplay_render::Pose::new(Vec3::NEG_Y * distance, 0.0, 0.0);
+        pose.fov = 10.0;
+        let options = options(acreplay_render::Camera::Fixed(pose));
         check(&renderer.draw(&showing(panel), &options).unwrap(), expected);
     }
 }
@@ -289,4 +295,29 @@ fn a_part_is_scaled_then_turned_then_moved() {
         [ids.at(44, 16), ids.at(51, 47)].map(|shown| shown.unwrap().owner),
         [Some(owner(1)); 2]
     );
+}
+
+#[test]
+fn a_paletted_clip_map_keeps_its_cover_far_off() {
+    let mut records = Records::default();
+    let palette = palette(&mut records, |_| 0xFF0000);
+    // Slats 7 texels wide with gaps of 6, and 16 texels to a pixel.
+    let data = (0..1024 * 1024).map(|at| if at % 1024 % 13 < 7 { 8 } else { 0 }).collect();
+    let slats = records.texture(RenderSurface { palette, ..image(PixelFormat::P8, 1024, data) });
+    let panel = records.panel(textured(slats, Surface::CLIP_MAP));
+    let Some(mut renderer) = records.renderer() else { return };
+    let ids = renderer.draw(&showing(panel), &facing_panel()).unwrap().ids.unwrap();
+    let cover = ids.regions()[&acreplay_render::Region::Object] as f32 / (SIDE * SIDE) as f32;
+    assert!((0.5..0.65).contains(&cover), "{cover}");
+}
+
+#[test]
+fn a_marker_is_never_drawn() {
+    let mut records = Records::default();
+    let id = RecordId(0x1100_0001);
+    let marker = records.panel_with(solid(0xFF0000), |model| model.degrade_info = id);
+    let levels =
+        [marker, RecordId::NONE].map(|gfxobj| DegradeLevel { gfxobj, ..Default::default() });
+    records.all.push(DegradeInfo { id, levels: levels.into() }.into());
+    check_panels(&records, &[(marker, BACKGROUND)]);
 }

@@ -10,6 +10,10 @@ use super::{Actor, Context, Step};
 use crate::{EventId, FrameNumber, Limit};
 
 const DEFAULT_FPS: f32 = 30.0;
+/// Links that wait behind more clips than this replace them, so that a flood of motions costs no more.
+const LONGEST_QUEUE: usize = 16;
+/// Keeps 1/30 s at 30 frames a second on the second frame.
+const ROUNDING: f64 = 1e-7;
 
 #[derive(Clone, Debug)]
 struct Clip {
@@ -18,6 +22,7 @@ struct Clip {
     high: usize,
     /// Negative plays backward, and 0 holds the first frame.
     fps: f64,
+    cause: EventId,
 }
 
 impl Clip {
@@ -40,8 +45,8 @@ impl Clip {
 pub(super) struct Reel {
     clips: Vec<Clip>,
     seconds: f64,
-    /// Each at the time that its frame is entered, with its animation.
-    hooks: Vec<(f64, RecordId, HookKind)>,
+    /// Each at the time that its frame is entered, with its clip's place in the row.
+    hooks: Vec<(f64, usize, HookKind)>,
 }
 
 impl Reel {
@@ -56,9 +61,9 @@ impl Reel {
             let Some(animation) = context.get::<Animation>(span.animation, cause) else { continue };
             let Some(last) = animation.poses.len().checked_sub(1) else { continue };
             let high = usize::try_from(span.high_frame).map_or(last, |high| high.min(last));
-            let low = usize::try_from(span.low_frame).map_or(0, |low| low.min(high));
+            let low = usize::try_from(span.low_frame).map_or(0, |low| low.min(last));
             let fps = Some(f64::from(span.fps * speed)).filter(|fps| fps.is_finite());
-            self.push(Clip { animation, low, high, fps: fps.unwrap_or(0.0) });
+            self.push(Clip { animation, low, high: high.max(low), fps: fps.unwrap_or(0.0), cause });
         }
     }
 
@@ -68,7 +73,7 @@ impl Reel {
             let at = self.seconds + played as f64 / clip.fps.abs();
             let hooks = clip.animation.poses[clip.index(played)].hooks.iter();
             let fitting = hooks.filter(|hook| [Direction::Both, way].contains(&hook.direction));
-            self.hooks.extend(fitting.map(|hook| (at, clip.animation.id, hook.kind)));
+            self.hooks.extend(fitting.map(|hook| (at, self.clips.len(), hook.kind)));
         }
         self.seconds += clip.seconds();
         self.clips.push(clip);
@@ -103,28 +108,62 @@ pub(super) struct Sequence {
     once: Arc<Reel>,
     cycle: Arc<Reel>,
     start: FrameNumber,
+    /// The seconds of it that had already played at `start`.
+    lead: f64,
     /// Counts through the hooks of `once`, then round and round those of `cycle`.
     fired: u64,
     silenced: bool,
-    cause: EventId,
 }
 
 impl Sequence {
-    pub(super) fn new(once: Reel, cycle: Reel, start: FrameNumber, cause: EventId) -> Self {
-        Self { once: once.into(), cycle: cycle.into(), start, fired: 0, silenced: false, cause }
+    pub(super) fn new(once: Reel, cycle: Reel, start: FrameNumber) -> Self {
+        Self { once: once.into(), cycle: cycle.into(), start, ..Self::default() }
+    }
+
+    fn played(&self, now: FrameNumber) -> f64 {
+        now.seconds_since(self.start) + self.lead
+    }
+
+    /// The links that are still playing, then `links`, then the new cycle.
+    pub(super) fn followed_by(&self, links: Reel, cycle: Reel, now: FrameNumber) -> Self {
+        let (mut lead, mut done) = (self.played(now), 0);
+        while let Some(clip) =
+            self.once.clips.get(done).filter(|it| it.seconds() <= lead + ROUNDING)
+        {
+            (lead, done) = (lead - clip.seconds(), done + 1);
+        }
+        let waiting = &self.once.clips[done..];
+        if waiting.is_empty() || waiting.len() > LONGEST_QUEUE {
+            return Self::new(links, cycle, now);
+        }
+        let mut once = Reel::default();
+        waiting.iter().cloned().chain(links.clips).for_each(|clip| once.push(clip));
+        let passed = self.once.hooks.partition_point(|(_, clip, _)| *clip < done) as u64;
+        let fired = self.fired.min(self.once.hooks.len() as u64).saturating_sub(passed);
+        Self { lead: lead.max(0.0), fired, ..Self::new(once, cycle, now) }
+    }
+
+    /// With the same cycle at another speed, which goes on from the frame that it has reached.
+    pub(super) fn retimed(&self, cycle: Reel, now: FrameNumber) -> Self {
+        let looping = self.played(now) - self.once.seconds;
+        if looping < 0.0 || self.cycle.seconds <= 0.0 {
+            return self.followed_by(Reel::default(), cycle, now);
+        }
+        let laps = looping / self.cycle.seconds;
+        let earlier = self.once.hooks.len() as u64 + laps as u64 * self.cycle.hooks.len() as u64;
+        let (lead, fired) = (laps.fract() * cycle.seconds, self.fired.saturating_sub(earlier));
+        Self { lead, fired, ..Self::new(Reel::default(), cycle, now) }
     }
 
     pub(super) fn looping(animation: RecordId, context: &mut Context<'_>, cause: EventId) -> Self {
         let mut cycle = Reel::default();
         let whole = AnimationSpan { animation, low_frame: 0, high_frame: -1, fps: DEFAULT_FPS };
         cycle.append(&[whole], 1.0, context, cause);
-        Self::new(Reel::default(), cycle, context.now(), cause)
+        Self::new(Reel::default(), cycle, context.now())
     }
 
     pub(super) fn pose(&self, now: FrameNumber) -> Option<&[Frame]> {
-        // Keeps 1/30 s at 30 frames a second on the second frame.
-        const ROUNDING: f64 = 1e-7;
-        let seconds = now.seconds_since(self.start) + ROUNDING;
+        let seconds = self.played(now) + ROUNDING;
         if seconds < self.once.seconds || self.cycle.clips.is_empty() {
             return self.once.pose(seconds);
         }
@@ -132,19 +171,19 @@ impl Sequence {
         self.cycle.pose(if lap > 0.0 { (seconds - self.once.seconds) % lap } else { 0.0 })
     }
 
-    fn hook(&self) -> Option<(FrameNumber, RecordId, HookKind)> {
-        let (begun, &(at, animation, hook)) = match self.once.hooks.get(self.fired as usize) {
+    fn hook(&self) -> Option<(FrameNumber, &Clip, HookKind)> {
+        let (begun, reel, index) = match self.fired.checked_sub(self.once.hooks.len() as u64) {
             _ if self.silenced => return None,
-            Some(hook) => (0.0, hook),
-            None => {
-                let (looped, each) =
-                    (self.fired - self.once.hooks.len() as u64, self.cycle.hooks.len() as u64);
+            None => (0.0, &self.once, self.fired),
+            Some(looped) => {
+                let each = self.cycle.hooks.len() as u64;
                 let laps = looped.checked_div(each)?;
-                let begun = self.once.seconds + laps as f64 * self.cycle.seconds;
-                (begun, &self.cycle.hooks[(looped % each) as usize])
+                (self.once.seconds + laps as f64 * self.cycle.seconds, &self.cycle, looped % each)
             }
         };
-        Some((FrameNumber::update_at(self.start.seconds() + begun + at), animation, hook))
+        let (at, clip, hook) = reel.hooks[index as usize];
+        let due = FrameNumber::update_at(self.start.seconds() + (begun + at - self.lead).max(0.0));
+        Some((due, &reel.clips[clip], hook))
     }
 
     pub(super) fn next_hook(&self) -> FrameNumber {
@@ -153,7 +192,7 @@ impl Sequence {
 
     /// Passes over the hooks that fell due before `now`, without going through every lap.
     fn skip_to(&mut self, now: FrameNumber) {
-        let looping = now.seconds_since(self.start) - self.once.seconds;
+        let looping = self.played(now) - self.once.seconds;
         if looping > 0.0 && self.cycle.seconds > 0.0 {
             let laps =
                 ((looping / self.cycle.seconds) as u64).saturating_sub(1).min(u32::MAX.into());
@@ -183,9 +222,8 @@ impl Actor {
         if self.sequence.next_hook() < now {
             self.sequence.skip_to(now);
         }
-        while let Some((_, animation, hook)) = self.sequence.hook().filter(|(due, ..)| *due <= now)
-        {
-            let cause = self.sequence.cause;
+        while let Some((_, clip, hook)) = self.sequence.hook().filter(|(due, ..)| *due <= now) {
+            let (animation, cause) = (clip.animation.id, clip.cause);
             if step.hooks >= Limit::HooksPerUpdate.cap() {
                 context.journal.limit(cause, Some(self.owner), Limit::HooksPerUpdate);
                 self.sequence.silenced = true;

@@ -11,6 +11,7 @@ mod motion;
 mod particle;
 mod scripts;
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use acreplay_content::{Frame, RecordId, RecordType, ScriptType};
@@ -168,7 +169,6 @@ impl Actor {
         let mut step = Step { place, distance, hooks: 0 };
         let is_object = matches!(self.owner, Owner::Object(_));
         let active = !is_object || distance <= ACTIVE_DISTANCE;
-        self.rest_on_arrival(context);
         if is_object {
             if active {
                 self.run_timed_hooks(context);
@@ -188,16 +188,20 @@ impl Actor {
             timed = timed.max(context.after_closing(distance - ACTIVE_DISTANCE));
         }
         let emitters = self.emitters.iter().map(|emitter| emitter.next_update(distance, context));
-        let arrival = self.mover.as_ref().and_then(|mover| mover.arrival);
-        emitters.chain(arrival).fold(timed.min(self.queue.next_hook()), FrameNumber::min)
+        emitters.chain(self.review()).fold(timed.min(self.queue.next_hook()), FrameNumber::min)
     }
 
     pub(crate) fn emitters(&self) -> &[Emitter] {
         &self.emitters
     }
 
-    fn pose(&self, now: FrameNumber) -> &[Frame] {
-        self.sequence.pose(now).unwrap_or_else(|| self.model.rest(self.placement))
+    /// A part that the animation lacks stays where it rests.
+    fn pose(&self, now: FrameNumber) -> Cow<'_, [Frame]> {
+        let rest = self.model.rest(self.placement);
+        match self.sequence.pose(now) {
+            Some(pose) if pose.len() < rest.len() => [pose, &rest[pose.len()..]].concat().into(),
+            pose => pose.unwrap_or(rest).into(),
+        }
     }
 
     /// `place`, turned by any SetOmega hook.
@@ -209,8 +213,8 @@ impl Actor {
     /// The whole object stands in for a part that it does not have, such as -1.
     pub(crate) fn part_place(&self, part: i32, place: &Place, now: FrameNumber) -> Place {
         let place = self.turned(place, now);
-        let local = usize::try_from(part).ok().and_then(|part| self.pose(now).get(part));
-        local.map_or(place, |local| place.then(*local, self.look.scale))
+        let local = usize::try_from(part).ok().and_then(|part| self.pose(now).get(part).copied());
+        local.map_or(place, |local| place.then(local, self.look.scale))
     }
 
     /// Where a child attached at `location` is.
@@ -221,7 +225,7 @@ impl Actor {
     }
 
     pub(crate) fn parts(&self, at: Frame, now: FrameNumber) -> Option<Vec<Part>> {
-        let mut parts = self.model.parts(self.pose(now), at, self.look.scale)?;
+        let mut parts = self.model.parts(&self.pose(now), at, self.look.scale)?;
         parts.iter_mut().for_each(|part| self.look.dress(part));
         Some(parts)
     }

@@ -56,7 +56,7 @@ impl Model {
     /// The frames of the parts when no animation plays.
     pub(crate) fn rest(&self, placement: Option<u32>) -> &[Frame] {
         let keys =
-            placement.into_iter().chain([Setup::RESTING_PLACEMENT, Setup::DEFAULT_PLACEMENT]);
+            [placement.unwrap_or(Setup::RESTING_PLACEMENT), Setup::DEFAULT_PLACEMENT].into_iter();
         let mut poses = keys.filter_map(|key| self.setup()?.placements.get(&key));
         poses.next().map_or(&[], |pose| &pose.frames)
     }

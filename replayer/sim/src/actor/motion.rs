@@ -21,6 +21,12 @@ const STEP_RIGHT: u16 = 0x0F;
 const STEP_LEFT: u16 = 0x10;
 const HOLD_RUN: u32 = 2;
 const BACKWARD_SPEED: f32 = -0.65;
+const RUNNING_TURN: f32 = 1.5;
+const SIDESTEP_SPEED: f32 = 1.248;
+const FASTEST_SIDESTEP: f32 = 3.0;
+/// The bits of a cycle.
+const FORBIDS_MODIFIERS: u8 = 1;
+const ONLY_FROM_REST: u8 = 2;
 
 /// A motion and its speed.
 type Motion = (u16, f32);
@@ -45,13 +51,18 @@ impl Intent {
         Self { style: Some(stance).filter(|stance| *stance != 0), ..Self::default() }
     }
 
-    pub(crate) fn at_rest(&self) -> Self {
-        Self { style: self.style, ..Self::default() }
+    pub(crate) fn going(self, run: bool, speed: f32) -> Self {
+        Self { forward: motion(Some(if run { RUN } else { WALK }), Some(speed)), ..self }
     }
 
-    pub(crate) fn heading_for(stance: u16, run: bool, speed: f32) -> Self {
-        let forward = motion(Some(if run { RUN } else { WALK }), Some(speed));
-        Self { forward, ..Self::standing(stance) }
+    /// A positive speed turns right.
+    pub(crate) fn turning(self, speed: f32) -> Self {
+        Self { turn: motion(Some(TURN_RIGHT), Some(speed)), ..self }
+    }
+
+    /// The speed of its run, if it runs.
+    pub(crate) fn run_rate(&self) -> Option<f32> {
+        self.forward.filter(|(id, speed)| *id == RUN && *speed > 0.0).map(|(_, speed)| speed)
     }
 
     pub(crate) fn from_server(stance: u16, state: &MotionState, actions: &[MotionCommand]) -> Self {
@@ -65,23 +76,28 @@ impl Intent {
     }
 
     /// Tables hold one of each pair of opposite motions; the other is that one played backward.
-    pub(crate) fn from_keys(raw: &RawMotion) -> Self {
+    pub(crate) fn from_keys(raw: &RawMotion, run_rate: f32) -> Self {
         let keys = &raw.state;
-        let running =
-            keys.forward_hold_key.filter(|key| *key != 0).or(keys.hold_key) == Some(HOLD_RUN);
-        let held = |id: Option<u32>, speed| {
+        let held = |id: Option<u32>, speed, hold_key: Option<u32>| {
+            let running = hold_key.filter(|key| *key != 0).or(keys.hold_key) == Some(HOLD_RUN);
+            let [rate, turn] = if running { [run_rate, RUNNING_TURN] } else { [1.0; 2] };
+            let step = |speed: f32| {
+                (speed * SIDESTEP_SPEED * rate).clamp(-FASTEST_SIDESTEP, FASTEST_SIDESTEP)
+            };
             motion(id.map(|id| id as u16), speed).map(|(id, speed)| match id {
-                WALK if running => (RUN, speed),
-                WALK_BACKWARD => (WALK, speed * BACKWARD_SPEED),
-                TURN_LEFT => (TURN_RIGHT, -speed),
-                STEP_LEFT => (STEP_RIGHT, -speed),
+                WALK if running => (RUN, speed * rate),
+                WALK_BACKWARD => (WALK, speed * BACKWARD_SPEED * rate),
+                TURN_RIGHT => (TURN_RIGHT, speed * turn),
+                TURN_LEFT => (TURN_RIGHT, -speed * turn),
+                STEP_RIGHT => (STEP_RIGHT, step(speed)),
+                STEP_LEFT => (STEP_RIGHT, step(-speed)),
                 _ => (id, speed),
             })
         };
         Self {
-            forward: held(keys.forward, keys.forward_speed),
-            sidestep: held(keys.sidestep, keys.sidestep_speed),
-            turn: held(keys.turn, keys.turn_speed),
+            forward: held(keys.forward, keys.forward_speed, keys.forward_hold_key),
+            sidestep: held(keys.sidestep, keys.sidestep_speed, keys.sidestep_hold_key),
+            turn: held(keys.turn, keys.turn_speed, keys.turn_hold_key),
             actions: raw.commands.clone(),
             ..Self::standing(keys.stance.unwrap_or(0) as u16)
         }
@@ -103,40 +119,85 @@ pub(super) struct Mover {
     style: u16,
     playing: Option<Motion>,
     last_action: Option<MotionCommand>,
-    cause: EventId,
-    /// When a walk to a goal ends.
-    pub(super) arrival: Option<FrameNumber>,
+    /// When the object's way to a goal must be looked at again.
+    review: Option<FrameNumber>,
 }
 
-/// A motion table as one style sees it. What the style lacks comes from the default style.
+/// A link, and the speed at which it plays.
+type Link<'a> = (&'a MotionData, f32);
+
+/// A motion table as one style sees it.
 #[derive(Clone, Copy)]
 struct Style<'a>(&'a MotionTable, u16);
 
 impl<'a> Style<'a> {
-    fn keys(self, motion: u16) -> [u32; 2] {
-        [self.1.into(), self.0.default_style]
-            .map(|style| MotionTable::motion_key(style, motion.into()))
+    fn key(self, motion: u16) -> u32 {
+        MotionTable::motion_key(self.1.into(), motion.into())
     }
 
-    fn resting(self) -> u16 {
+    fn usual(self) -> Self {
+        Self(self.0, self.0.default_style as u16)
+    }
+
+    fn resting(self) -> Motion {
         let mut defaults = self.0.style_defaults.iter();
         let own = defaults.find(|(style, _)| **style as u16 == self.1);
-        own.map_or(MotionTable::READY, |(_, motion)| *motion) as u16
+        (own.map_or(MotionTable::READY, |(_, motion)| *motion) as u16, 1.0)
     }
 
     fn cycle(self, motion: u16) -> Option<&'a MotionData> {
-        self.keys(motion).iter().find_map(|key| self.0.cycles.get(key))
+        [self, self.usual()].iter().find_map(|style| self.0.cycles.get(&style.key(motion)))
     }
 
     fn modifier(self, motion: u16) -> Option<&'a MotionData> {
-        let mut keys = self.keys(motion).into_iter().chain([motion.into()]);
-        keys.find_map(|key| self.0.modifiers.get(&key)).or(self.cycle(motion))
+        [self.key(motion), motion.into()].iter().find_map(|key| self.0.modifiers.get(key))
     }
 
-    fn link(self, from: u16, to: u16) -> Option<&'a MotionData> {
-        let mut links =
-            self.keys(from).into_iter().filter_map(|key| self.0.links.get(&key)).flatten();
-        links.find(|(target, _)| **target as u16 == to).map(|(_, data)| data)
+    /// Never from the default style. Backwards, the link of the opposite way is used.
+    fn link(self, from: Motion, to: Motion) -> Option<&'a MotionData> {
+        let groups = match from.1 < 0.0 || to.1 < 0.0 {
+            true => [(to.0, from.0), (from.0, self.resting().0)],
+            false => [(from.0, to.0), (0, to.0)],
+        };
+        groups.into_iter().find_map(|(group, wanted)| {
+            let mut links = self.0.links.get(&self.key(group))?.iter();
+            links.find(|(target, _)| **target as u16 == wanted).map(|(_, data)| data)
+        })
+    }
+
+    fn to_rest(self, from: Motion) -> Option<Link<'a>> {
+        Some((self.link(from, self.resting()).filter(|_| from.0 != self.resting().0)?, from.1))
+    }
+
+    fn out_of_rest(self, to: Motion) -> Option<Link<'a>> {
+        Some((self.link(self.resting(), to).filter(|_| to.0 != self.resting().0)?, to.1))
+    }
+
+    fn links_to_style(self, from: Motion, style: u16) -> [Option<Link<'a>>; 3] {
+        let (usual, direct) = (self.usual(), self.out_of_rest((style, 1.0)));
+        match direct.is_some() || [self.1, style].contains(&usual.1) {
+            true => [self.to_rest(from), direct, None],
+            false => [
+                self.to_rest(from),
+                self.out_of_rest((usual.1, 1.0)),
+                usual.out_of_rest((style, 1.0)),
+            ],
+        }
+    }
+
+    fn links_to_motion(self, from: Motion, to: Motion) -> [Option<Link<'a>>; 2] {
+        match self.link(from, to).filter(|_| (from.1 < 0.0) == (to.1 < 0.0)) {
+            Some(direct) => [Some((direct, to.1)), None],
+            None => [self.to_rest(from), self.out_of_rest(to)],
+        }
+    }
+
+    fn links_of_action(self, during: Motion, action: Motion) -> [Option<Link<'a>>; 3] {
+        match (self.link(during, action), self.out_of_rest(action)) {
+            (Some(direct), _) => [Some((direct, action.1)), None, None],
+            (None, None) => [None; 3],
+            (None, own) => [self.to_rest(during), own, self.out_of_rest(during)],
+        }
     }
 }
 
@@ -152,7 +213,7 @@ impl Actor {
         let table = context.get::<MotionTable>(table.unwrap_or(setup.default_motion_table), cause);
         self.mover = table.map(|table| {
             let style = table.default_style as u16;
-            Mover { table, style, playing: None, last_action: None, cause, arrival: None }
+            Mover { table, style, playing: None, last_action: None, review: None }
         });
     }
 
@@ -167,66 +228,93 @@ impl Actor {
         let before = Style(&table, mover.style);
         let style = Style(&table, intent.style.unwrap_or(mover.style));
         let resting = style.resting();
-        let asked = intent.forward.filter(|(motion, _)| *motion != resting);
+        let from = mover.playing.filter(|_| style.1 == before.1).unwrap_or(resting);
+        let asked = intent.forward.filter(|(motion, _)| *motion != resting.0);
         let mut choices = [asked, intent.sidestep, intent.turn].into_iter().flatten();
-        let (motion, speed) =
-            choices.find(|(id, _)| style.cycle(*id).is_some()).unwrap_or((resting, 1.0));
+        let mut to = choices.find(|(id, _)| style.cycle(*id).is_some()).unwrap_or(resting);
+        let needs_rest = style.cycle(to.0).is_some_and(|it| it.bits & ONLY_FROM_REST != 0);
+        if needs_rest && ![to.0, resting.0].contains(&from.0) {
+            to = from;
+        }
+        let goes_on = style.1 == before.1 && from.0 == to.0 && (from.1 < 0.0) == (to.1 < 0.0);
 
         // An object that has only just appeared is in its state at once.
         let mut links = Vec::new();
-        if let Some((playing, _)) = mover.playing {
-            let from = if style.1 == before.1 { playing } else { resting };
-            links.extend(before.link(before.resting(), style.1).map(|link| (link, 1.0)));
-            links.extend(
-                style.link(from, motion).filter(|_| from != motion).map(|link| (link, 1.0)),
-            );
+        if let Some(playing) = mover.playing {
+            if style.1 != before.1 {
+                links.extend(before.links_to_style(playing, style.1));
+            }
+            if from != to && !goes_on {
+                links.extend(style.links_to_motion(from, to));
+            }
             // A forward command without a cycle is an action too.
             let forward = asked.filter(|(id, _)| style.cycle(*id).is_none());
             let fresh = intent.actions.iter().filter(|action| mover.last_action != Some(**action));
-            for (action, speed) in forward.into_iter().chain(fresh.map(|it| (it.id, it.speed))) {
-                let link = [motion, resting, 0].iter().find_map(|from| style.link(*from, action));
-                links.extend(link.map(|link| (link, speed)));
+            for action in forward.into_iter().chain(fresh.map(|it| (it.id, it.speed))) {
+                links.extend(style.links_of_action(to, action));
             }
         }
-
-        let data = style.cycle(motion);
-        let mut cycle = Reel::default();
-        cycle.append(data.map_or(&[], |data| &data.animations), speed, context, cause);
-        let own = data.and_then(|data| data.velocity).map(|velocity| velocity * speed);
-        let mut gait = Gait::default();
-        if asked == Some((motion, speed)) {
-            gait.velocity = own.unwrap_or_else(|| cycle.root_velocity());
-        }
-        for (id, speed) in [intent.sidestep, intent.turn].into_iter().flatten() {
-            let Some(modifier) = style.modifier(id) else { continue };
-            gait.velocity += modifier.velocity.unwrap_or_default() * speed;
-            gait.turn_rate += modifier.omega.unwrap_or_default().z * speed;
+        let (data, mut once, mut cycle) = (style.cycle(to.0), Reel::default(), Reel::default());
+        cycle.append(data.map_or(&[], |data| &data.animations), to.1, context, cause);
+        for (link, speed) in links.iter().flatten() {
+            once.append(&link.animations, *speed, context, cause);
         }
 
-        if mover.playing != Some((motion, speed)) || style.1 != before.1 || !links.is_empty() {
-            let mut once = Reel::default();
-            for (link, speed) in links {
-                once.append(&link.animations, speed, context, cause);
+        let mut gait = Gait { velocity: cycle.root_velocity(), turn_rate: 0.0 };
+        let allows_modifiers = data.is_none_or(|it| it.bits & FORBIDS_MODIFIERS == 0);
+        let others = [intent.sidestep, intent.turn]
+            .into_iter()
+            .flatten()
+            .filter(|it| *it != to && allows_modifiers);
+        let modifiers = others.filter_map(|(id, speed)| Some((style.modifier(id)?, speed)));
+        for (data, speed) in data.map(|data| (data, to.1)).into_iter().chain(modifiers) {
+            gait.velocity += data.velocity.unwrap_or_default() * speed;
+            gait.turn_rate += data.omega.unwrap_or_default().z * speed;
+        }
+        gait.velocity *= self.look.scale;
+
+        match mover.playing {
+            None => self.sequence = Sequence::new(once, cycle, context.now()),
+            Some(_) if !goes_on || links.iter().any(Option::is_some) => {
+                self.sequence = self.sequence.followed_by(once, cycle, context.now());
             }
-            self.sequence = Sequence::new(once, cycle, context.now(), cause);
+            Some(_) if from != to => self.sequence = self.sequence.retimed(cycle, context.now()),
+            Some(_) => {}
         }
         mover.last_action = intent.actions.last().copied().or(mover.last_action);
-        (mover.style, mover.playing) = (style.1, Some((motion, speed)));
-        (mover.cause, mover.arrival) = (cause, None);
-        gait
+        (mover.style, mover.playing, mover.review) = (style.1, Some(to), None);
+        Some(gait)
+            .filter(|it| it.velocity.is_finite() && it.turn_rate.is_finite())
+            .unwrap_or_default()
     }
 
-    pub(crate) fn arrive_at(&mut self, frame: FrameNumber) {
-        if let Some(mover) = &mut self.mover {
-            mover.arrival = Some(frame);
-        }
+    /// Its next motion will start without any link, as when an object enters the world.
+    pub(crate) fn forget_motion(&mut self) {
+        self.mover.iter_mut().for_each(|mover| mover.playing = None);
     }
 
-    pub(super) fn rest_on_arrival(&mut self, context: &mut Context<'_>) {
-        if let Some(Mover { arrival: Some(arrival), cause, .. }) = self.mover
-            && arrival <= context.now()
-        {
-            self.perform(&Intent::default(), context, cause);
-        }
+    pub(crate) fn has_motion_table(&self) -> bool {
+        self.mover.is_some()
+    }
+
+    /// In radians a second, at a speed of 1. `None` if it cannot turn.
+    pub(crate) fn turn_rate(&self) -> Option<f32> {
+        let style = self.mover.as_ref().map(|mover| Style(&mover.table, mover.style))?;
+        let data = style.cycle(TURN_RIGHT).or(style.modifier(TURN_RIGHT))?;
+        Some(data.omega?.z.abs()).filter(|rate| *rate > 0.01 && rate.is_finite())
+    }
+
+    /// That of its cylinder.
+    pub(crate) fn radius(&self) -> f32 {
+        let radius = self.model.setup().map_or(0.0, |setup| setup.radius * self.look.scale);
+        if radius.is_finite() { radius } else { 0.0 }
+    }
+
+    pub(crate) fn review_at(&mut self, frame: Option<FrameNumber>) {
+        self.mover.iter_mut().for_each(|mover| mover.review = frame);
+    }
+
+    pub(crate) fn review(&self) -> Option<FrameNumber> {
+        self.mover.as_ref()?.review
     }
 }

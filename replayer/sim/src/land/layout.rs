@@ -21,7 +21,10 @@ use crate::{
 
 /// A heuristic, with exceptions in the retail world.
 pub(super) fn is_dungeon(terrain: &LandBlock, info: Option<&LandBlockInfo>) -> bool {
-    terrain.height.iter().all(|height| *height == 0)
+    // The north-west corner of the world has flat islands with cells.
+    let [x, y, ..] = terrain.id.0.to_be_bytes();
+    (x >= 8 || y <= 0xF7)
+        && terrain.height.iter().all(|height| *height == 0)
         && info.is_some_and(|info| info.cell_count > 0 && info.buildings.is_empty())
 }
 
@@ -52,6 +55,12 @@ impl Simulation {
         }
         cache.entry(terrain.id).or_insert_with(|| Arc::new(survey(terrain, &self.library))).clone()
     }
+}
+
+/// What stands in a block. `None` if the content lacks the block.
+pub fn layout_of(content: &Content, block: LandblockId) -> Option<Arc<Layout>> {
+    let terrain = content.get::<LandBlock>(RecordId(block.get())).ok()?;
+    Some(survey(&terrain, &Library::new(content.clone())).layout)
 }
 
 pub(super) struct Surveyor<'a> {
@@ -114,14 +123,15 @@ fn survey(terrain: &LandBlock, library: &Library) -> Surveyed {
         scatter(terrain, region, buildings, &mut surveyor);
     }
     let Surveyor { records, statics, overflowed, .. } = surveyor;
-    Surveyed { layout: Arc::new(Layout { statics, cells }), records, overflowed }
+    let buildings = info.map(|info| info.buildings.clone()).unwrap_or_default();
+    Surveyed { layout: Arc::new(Layout { statics, cells, buildings }), records, overflowed }
 }
 
 impl Simulation {
     /// Only a static with a default animation or script becomes an actor.
     pub(super) fn load_statics(&mut self, block: LandblockId, terrain: &LandBlock, cause: EventId) {
         let surveyed = self.surveyed(terrain);
-        let Layout { statics, cells } = &*surveyed.layout;
+        let Layout { statics, cells, .. } = &*surveyed.layout;
         let kind = EventKind::BlockStatics {
             landblock: block,
             statics: statics.len(),

@@ -6,3 +6,4 @@ mod streaming;
 
 pub(crate) use self::layout::Layouts;
 pub(crate) use self::streaming::{Streaming, blocks_around};
+pub use layout::layout_of;

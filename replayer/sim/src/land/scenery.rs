@@ -1,12 +1,12 @@
 //! Trees, rocks and the like, which the terrain scatters by hashing its coordinates.
 
 use acreplay_content::terrain::{BLOCK_SIZE, CELL_SIZE, CELLS_PER_SIDE, global_cell};
-use acreplay_content::{Building, Frame, LandBlock, RecordId, Region, Scene, SceneItem};
-use glam::Vec2;
+use acreplay_content::{Building, Frame, GfxObj, LandBlock, RecordId, Region, Scene, SceneItem};
+use glam::{Vec2, Vec3};
 
 use super::layout::Surveyor;
 use crate::StaticKind;
-use crate::actor::Fetch;
+use crate::actor::{Fetch, Model};
 use crate::place::{facing, heading};
 use crate::random::unit;
 
@@ -89,10 +89,33 @@ pub(super) fn scatter(
                 };
                 let scale = item.min_scale * libm::powf(ratio, draw(32_593));
                 let frame = Frame { origin: at.extend(ground.height), rotation };
-                surveyor.place(item.model, StaticKind::Scenery, frame, scale);
+                if is_within_block(item.model, frame, surveyor) {
+                    surveyor.place(item.model, StaticKind::Scenery, frame, scale);
+                }
             }
         }
     }
+}
+
+/// Whether a model's shape, at its own size, clears the edges of the block.
+fn is_within_block(model: RecordId, frame: Frame, surveyor: &mut Surveyor<'_>) -> bool {
+    let clears = |centre: Vec3, radius: f32| {
+        let at = (frame.origin + frame.rotation * centre).truncate();
+        at.to_array().iter().all(|metres| (radius..BLOCK_SIZE - radius).contains(metres))
+    };
+    let model = Model::load(model, surveyor);
+    let mut solids = model.meshes().iter().filter_map(|id| {
+        Some(surveyor.fetch::<GfxObj>(*id)?.physics.as_ref()?.tree.nodes.first()?.sphere)
+    });
+    let sphere = match (model.setup(), solids.next()) {
+        (None, solid) => solid,
+        (Some(setup), None) if !setup.cylinders.is_empty() => {
+            return setup.cylinders.iter().all(|it| clears(it.base, it.radius));
+        }
+        (Some(setup), None) if setup.spheres.is_empty() => None,
+        (Some(setup), _) => Some(setup.sorting_sphere),
+    };
+    sphere.is_none_or(|sphere| clears(sphere.centre, sphere.radius))
 }
 
 fn offset(item: &SceneItem, vertex: Vertex, draw: impl Fn(u32) -> f32) -> Vec2 {

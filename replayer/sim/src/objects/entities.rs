@@ -92,6 +92,7 @@ impl Simulation {
         actor.perform(&object.intent, context, event);
         self.schedule.add(actor, self.journal.now);
         self.note_decision(guid, None, event);
+        self.objects.get_mut(guid).into_iter().for_each(|object| object.pursuit = None);
     }
 
     pub(super) fn drop_entity(&mut self, guid: Guid, reason: NoEntity, cause: EventId) {

@@ -116,6 +116,9 @@ impl Simulation {
             None => self.settle(guid, event),
         }
         self.apply_described_vector(description);
+        if fields.movement.as_ref().is_some_and(|initial| initial.movement.is_some()) {
+            self.direct(crate::Owner::Object(guid), |actor, _| actor.forget_motion());
+        }
         self.apply_described_movement(description, event);
     }
 

@@ -3,10 +3,12 @@
 mod applied;
 mod containment;
 mod entities;
+mod ground;
 mod held;
 mod lifecycle;
 mod movement;
 mod player;
+mod pursuit;
 mod table;
 mod track;
 mod updates;

@@ -1,26 +1,68 @@
 //! Positions, motions and velocities from the server.
 
 use acreplay_protocol::{
-    Attachment, CellId, Guid, Message, MoveTo, Movement, MovementKind, MovementUpdate,
-    ObjectDescription, PhysicsState, Position, PositionAndMovement, PositionPack, Stamp,
-    UpdatePosition, VectorUpdate,
+    Attachment, Guid, Message, MoveTo, Movement, MovementKind, MovementUpdate, ObjectDescription,
+    PhysicsState, Position, PositionAndMovement, PositionPack, Stamp, UpdatePosition, VectorUpdate,
 };
 use glam::{Quat, Vec3};
 
-use super::track::{Flight, Ground, Track};
+use super::ground::Ground;
+use super::pursuit::{Phase, Pursuit};
+use super::track::{Flight, REACHED, Track};
 use super::updates::advance;
 use super::{Applied, NotApplied};
-use crate::actor::Intent;
+use crate::actor::{Gait, Intent};
 use crate::place::{Place, facing, heading, vector};
+use crate::schedule::ACTIVE_DISTANCE;
 use crate::{Change, EventId, EventKind, Ignored, Owner, Simulation, Subsystem};
 
+/// Metres a second, at a run rate of 1.
+const TOP_SPEED: f32 = 4.0;
+/// Of an object without a motion table, on its way to a position.
+const PLAIN_SPEED: f32 = 7.5;
+/// An object is put at a position that is further off than this many metres.
+const FARTHEST_OUTDOORS: f32 = 100.0;
+const FARTHEST_INDOORS: f32 = 20.0;
+const FARTHEST_INDOORS_FOR_PLAYER: f32 = 25.0;
+
 impl Simulation {
-    pub(super) fn ground(&mut self, cell: CellId, cause: EventId) -> Option<Ground> {
-        let region = self.library.region().filter(|_| !cell.is_indoors())?.clone();
-        Some(Ground(self.library.terrain(cell.landblock(), &mut self.journal, cause)?, region))
+    pub(super) fn top_speed(&self, guid: Guid) -> Option<f32> {
+        self.schedule.get(Owner::Object(guid)).filter(|actor| actor.has_motion_table())?;
+        Some(TOP_SPEED * self.objects.get(guid)?.run_rate)
     }
 
-    fn track(&self, guid: Guid) -> Option<&Track> {
+    /// Queues a position of the server's, or puts the object there if it is too far off.
+    pub(super) fn approach(
+        &self,
+        guid: Guid,
+        track: &mut Track,
+        place: Place,
+        ground: Option<Ground>,
+    ) {
+        let (now, is_player) = (self.journal.now, self.player.is(guid));
+        let farthest = match place.cell.is_indoors() {
+            false => FARTHEST_OUTDOORS,
+            true if is_player => FARTHEST_INDOORS_FOR_PLAYER,
+            true => FARTHEST_INDOORS,
+        };
+        let is_inactive =
+            self.viewer_place().is_some_and(|it| it.distance(&track.wire) >= ACTIVE_DISTANCE);
+        if is_inactive || track.after_queue(now).0.distance(&place) > farthest {
+            return track.report(place, ground, now);
+        }
+        let speed = self.top_speed(guid).map_or(PLAIN_SPEED, |top| 2.0 * top);
+        let keeps_heading = self.objects.get(guid).is_some_and(|object| object.pursuit.is_some());
+        track.queue((place, ground), speed, keeps_heading, now);
+    }
+
+    /// Call when an object has a new position, from which its way to a goal must be planned again.
+    pub(super) fn replan(&mut self, guid: Guid) {
+        if self.objects.get(guid).is_some_and(|object| object.pursuit.is_some()) {
+            self.pursue(guid);
+        }
+    }
+
+    pub(super) fn track(&self, guid: Guid) -> Option<&Track> {
         if self.player.is(guid) {
             self.player.track.as_ref()
         } else {
@@ -42,7 +84,7 @@ impl Simulation {
         }
     }
 
-    fn change_track(&mut self, guid: Guid, change: impl FnOnce(&mut Track)) {
+    pub(super) fn change_track(&mut self, guid: Guid, change: impl FnOnce(&mut Track)) {
         if let Some(mut track) = self.track(guid).cloned() {
             change(&mut track);
             self.set_track(guid, Some(track));
@@ -83,7 +125,7 @@ impl Simulation {
         let shown = self.schedule.get(Owner::Object(guid)).is_some();
         let track = match own.filter(|_| shown && !teleported) {
             Some(mut track) => {
-                track.report(place, ground, now);
+                self.approach(guid, &mut track, place, ground);
                 track
             }
             None => Track::new(place, ground, now),
@@ -94,6 +136,7 @@ impl Simulation {
             self.launch(guid, vector(velocity), Vec3::ZERO, None);
         }
         self.settle(guid, event);
+        self.replan(guid);
         Ok(())
     }
 
@@ -169,7 +212,12 @@ impl Simulation {
         }
         stamps.server_control = update.server_control_stamp;
         let event = self.report(guid, Change::Movement, cause);
-        self.start_movement(guid, &update.movement, event);
+        // The client has acted on its own keys already. Their echo still tells its run rate.
+        if update.autonomous && self.player.is(guid) && self.player.sends_keys {
+            self.learn_run_rate(guid, &update.movement);
+        } else {
+            self.start_movement(guid, &update.movement, event);
+        }
         Ok(())
     }
 
@@ -184,35 +232,76 @@ impl Simulation {
         }
     }
 
+    fn learn_run_rate(&mut self, guid: Guid, movement: &Movement) {
+        let rate = match &movement.kind {
+            MovementKind::Motion { state, .. } => Intent::from_server(0, state, &[]).run_rate(),
+            MovementKind::MoveToObject { path, .. } | MovementKind::MoveToPosition(path) => {
+                Some(path.run_rate)
+            }
+            _ => None,
+        };
+        if let Some((rate, object)) =
+            rate.filter(|it| (0.01..100.0).contains(it)).zip(self.objects.get_mut(guid))
+        {
+            object.run_rate = rate;
+        }
+    }
+
     fn start_movement(&mut self, guid: Guid, movement: &Movement, cause: EventId) {
-        let now = self.journal.now;
+        self.learn_run_rate(guid, movement);
+        let (now, stance) = (self.journal.now, movement.stance);
         let place_of = |guid| self.track(guid).map(|track| track.exactly_at(now));
-        let here = place_of(guid).unwrap_or_default();
-        let stance = movement.stance;
-        let walk = |path: &MoveTo, target: Option<Place>| {
+        let origin = place_of(guid).unwrap_or_default();
+        let pursuit = |path: &MoveTo, target: Option<Guid>, phase| {
             let given = Position { cell: path.cell, origin: path.origin, ..Position::default() };
-            let way = here.toward(&target.unwrap_or(given.into()));
-            let run = way.length() > path.walk_run_threshold;
-            let speed = if run { path.speed * path.run_rate } else { path.speed };
-            let mut goal = here;
-            goal.frame.origin += way.normalize_or_zero() * (way.length() - path.distance).max(0.0);
-            (Intent::heading_for(stance, run, speed), Some(goal), None)
+            let goal = target.and_then(place_of).unwrap_or(given.into());
+            Some(Pursuit { target, goal, path: *path, stance, origin, phase, cause })
         };
-        let (intent, goal, rotation) = match &movement.kind {
-            MovementKind::Motion { state, commands, .. } => {
-                (Intent::from_server(stance, state, commands), None, None)
+        let standing = Intent::standing(stance);
+        let (intent, rotation, pursuit) = match &movement.kind {
+            MovementKind::Motion { state, commands, sticks_to } => {
+                let sticking = sticks_to
+                    .and_then(|it| pursuit(&MoveTo::default(), Some(it), Phase::sticking(now)));
+                (Intent::from_server(stance, state, commands), None, sticking)
             }
-            MovementKind::MoveToObject { target, path } => walk(path, place_of(*target)),
-            MovementKind::MoveToPosition(path) => walk(path, None),
+            MovementKind::MoveToObject { target, path } => {
+                (standing, None, pursuit(path, Some(*target), Phase::Turning))
+            }
+            MovementKind::MoveToPosition(path) => {
+                (standing, None, pursuit(path, None, Phase::Turning))
+            }
             MovementKind::TurnToObject { target, heading: given, .. } => {
-                let toward = place_of(*target).map(|target| facing(here.toward(&target)));
-                (Intent::standing(stance), None, Some(toward.unwrap_or(heading(*given))))
+                let toward = place_of(*target).map(|target| facing(origin.toward(&target)));
+                (standing, Some(toward.unwrap_or(heading(*given))), None)
             }
-            MovementKind::TurnToHeading(turn) => {
-                (Intent::standing(stance), None, Some(heading(turn.heading)))
-            }
+            MovementKind::TurnToHeading(turn) => (standing, Some(heading(turn.heading)), None),
         };
-        self.steer(guid, intent, goal, rotation.filter(|it| it.is_finite()), cause);
+        self.command(guid, intent, rotation, pursuit, cause);
+    }
+
+    /// A new movement ends any pursuit.
+    pub(super) fn command(
+        &mut self,
+        guid: Guid,
+        intent: Intent,
+        rotation: Option<Quat>,
+        pursuit: Option<Pursuit>,
+        cause: EventId,
+    ) {
+        let has_table = self.top_speed(guid).is_some();
+        // A MoveTo chooses its own motions, and does not stop first.
+        let way = pursuit.filter(|it| it.phase == Phase::Turning);
+        if way.is_none() || !has_table {
+            let faced = way
+                .map(|it| it.origin.toward(&it.goal))
+                .filter(|way| way.length() > REACHED)
+                .map(facing);
+            self.steer(guid, intent.clone(), rotation.or(faced), cause);
+        }
+        if let Some(object) = self.objects.get_mut(guid) {
+            (object.intent, object.pursuit) = (intent, pursuit.filter(|_| has_table));
+        }
+        self.replan(guid);
     }
 
     /// Velocities come from the motion table, so without one an object waits for its positions.
@@ -220,19 +309,17 @@ impl Simulation {
         &mut self,
         guid: Guid,
         intent: Intent,
-        goal: Option<Place>,
         rotation: Option<Quat>,
         cause: EventId,
-    ) {
+    ) -> Gait {
         let (owner, now) = (Owner::Object(guid), self.journal.now);
-        let gait = self.direct(owner, |actor, context| actor.perform(&intent, context, cause));
-        self.change_track(guid, |track| track.steer(gait.unwrap_or_default(), goal, rotation, now));
-        if let Some(arrival) = goal.and(self.track(guid)).map(Track::arrival) {
-            self.direct(owner, |actor, _| actor.arrive_at(arrival));
-        }
-        if let Some(object) = self.objects.get_mut(guid) {
-            object.intent = if goal.is_some() { intent.at_rest() } else { intent };
-        }
+        let gait = self
+            .direct(owner, |actor, context| actor.perform(&intent, context, cause))
+            .unwrap_or_default();
+        self.change_track(guid, |track| {
+            track.steer(gait, rotation.filter(|it| it.is_finite()), now)
+        });
+        gait
     }
 
     pub(super) fn update_vector(&mut self, message: &VectorUpdate, cause: EventId) -> Applied {

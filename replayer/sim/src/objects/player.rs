@@ -28,6 +28,8 @@ pub(crate) struct Player {
     pub(super) teleport: Option<Stamp>,
     /// Stragglers from the last login must not bring the player back.
     pub(super) logged_off: bool,
+    /// The capture has the keys that the client holds.
+    pub(super) sends_keys: bool,
     inferred: bool,
     client_reported: Option<FrameNumber>,
 }
@@ -100,7 +102,11 @@ impl Simulation {
         let event = self.journal.emit(cause, EventKind::PlayerMoved { cell: place.cell, how });
         let (ground, now) = (self.ground(place.cell, event), self.journal.now);
         let track = match (how, self.player.track.clone()) {
-            (Arrival::Server | Arrival::Client, Some(mut track)) => {
+            (Arrival::Server, Some(mut track)) => {
+                self.approach(self.player.guid.unwrap_or_default(), &mut track, place, ground);
+                track
+            }
+            (Arrival::Client, Some(mut track)) => {
                 track.report(place, ground, now);
                 track
             }
@@ -118,6 +124,7 @@ impl Simulation {
         self.look_around(event);
         if let Some(guid) = self.player.guid {
             self.settle(guid, event);
+            self.replan(guid);
         }
     }
 
@@ -164,7 +171,15 @@ impl Simulation {
             ActionBody::MoveToState(keys) => {
                 self.take_report(keys.at.position, keys.at.stamps, cause)?;
                 if let Some(guid) = self.player.guid {
-                    self.steer(guid, Intent::from_keys(&keys.motion), None, None, cause);
+                    let run_rate = self.objects.get(guid).map_or(1.0, |object| object.run_rate);
+                    self.player.sends_keys = true;
+                    self.command(
+                        guid,
+                        Intent::from_keys(&keys.motion, run_rate),
+                        None,
+                        None,
+                        cause,
+                    );
                 }
             }
             ActionBody::Jump(jump) => {

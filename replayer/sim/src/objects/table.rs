@@ -9,6 +9,7 @@ use acreplay_protocol::{
     PhysicsState, Weenie,
 };
 
+use super::pursuit::Pursuit;
 use super::track::Track;
 use crate::actor::Intent;
 use crate::{EventId, FrameNumber, NoEntity, ObjectKind};
@@ -27,6 +28,9 @@ pub(crate) struct Object {
     pub(crate) stamps: ObjectStamps,
     pub(crate) placement: Option<u32>,
     pub(crate) intent: Intent,
+    pub(crate) pursuit: Option<Pursuit>,
+    /// The speed of its latest run.
+    pub(crate) run_rate: f32,
     /// `None` when it has no position of its own.
     pub(crate) track: Option<Track>,
     pub(crate) parent: Option<Attachment>,
@@ -83,6 +87,8 @@ impl Object {
             stamps: description.physics.stamps,
             placement: description.physics.fields.placement,
             intent: Intent::default(),
+            pursuit: None,
+            run_rate: 1.0,
             track: None,
             parent: None,
             container: None,

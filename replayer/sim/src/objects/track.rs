@@ -1,18 +1,16 @@
 //! Where an object is between two positions from the wire, as a closed form of the time.
 //!
-//! There is no collision, so nothing carries on for long without news.
+//! It first goes straight to each position that is queued, and then moves by its motion.
 
-use std::sync::Arc;
-
-use acreplay_content::{LandBlock, Region};
 use glam::{Quat, Vec3};
 
+use super::ground::Ground;
 use crate::FrameNumber;
 use crate::actor::Gait;
-use crate::place::{EPSILON, Place, facing, spun};
+use crate::place::{EPSILON, Place, spun};
 
 const GRAVITY: f32 = 9.8;
-/// Seconds that a motion or a velocity carries on without a message.
+/// Seconds that a velocity carries on without a message, since there is no friction or collision.
 const COASTING: f32 = 3.0;
 const MISSILE_COASTING: f32 = 10.0;
 /// Seconds over which an object slides to a new position instead of snapping to it.
@@ -20,14 +18,18 @@ const BLEND: f32 = 0.25;
 /// Metres beyond which it snaps all the same.
 const LONGEST_BLEND: f32 = 24.0;
 
-/// The terrain that a walker follows.
-#[derive(Clone, Debug)]
-pub(crate) struct Ground(pub(super) Arc<LandBlock>, pub(super) Arc<Region>);
+/// How many positions can wait. One more takes the place of the oldest.
+const LONGEST_QUEUE: usize = 20;
+/// A position that is within this many metres has been reached.
+pub(super) const REACHED: f32 = 0.05;
+/// How often the way is halved to find where a floor ends.
+const EDGE_STEPS: u32 = 10;
 
-impl Ground {
-    fn height(&self, at: Vec3) -> f32 {
-        self.0.ground(&self.1.height_table, at.x, at.y).height
-    }
+/// A straight way to a point in the track's landblock.
+#[derive(Clone, Copy, Debug)]
+struct Leg {
+    to: Vec3,
+    seconds: f32,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -66,9 +68,10 @@ pub(crate) struct Track {
     ground: Option<Ground>,
     start: Place,
     since: FrameNumber,
+    legs: Vec<Leg>,
     gait: Gait,
-    /// Where a walk to a goal stops.
-    goal: Option<Place>,
+    /// For how many seconds the gait lasts, after the legs.
+    lasts: f32,
     flight: Flight,
     omega: Vec3,
     /// How far off the object was shown at `since`. It fades.
@@ -83,7 +86,8 @@ impl Track {
             start: place,
             since: now,
             gait: Gait::default(),
-            goal: None,
+            legs: Vec::new(),
+            lasts: f32::INFINITY,
             flight: Flight::default(),
             omega: Vec3::ZERO,
             error: (Vec3::ZERO, Quat::IDENTITY),
@@ -102,24 +106,16 @@ impl Track {
 
     /// Without the slide, which is only for looks.
     pub(super) fn exactly_at(&self, now: FrameNumber) -> Place {
-        let elapsed = now.seconds_since(self.since);
-        let (mut place, from) = (self.start, self.start.frame.origin);
+        let (mut place, mut elapsed) = (self.start, now.seconds_since(self.since));
+        let spin = spun(self.omega, elapsed);
+        for leg in &self.legs {
+            let share = (elapsed as f32 / leg.seconds).min(1.0);
+            place.frame.origin = place.frame.origin.lerp(leg.to, share);
+            elapsed = (elapsed - f64::from(leg.seconds)).max(0.0);
+        }
+        let from = place.frame.origin;
         if self.gait != Gait::default() {
-            let seconds = (elapsed as f32).min(self.walking_time());
-            let turned = self.gait.turn_rate * seconds;
-            // The chord of the arc, which lies halfway through the turn.
-            let chord = if turned.abs() < EPSILON {
-                1.0
-            } else {
-                libm::sinf(turned / 2.0) / (turned / 2.0)
-            };
-            let halfway = Quat::from_rotation_z(turned / 2.0) * place.frame.rotation;
-            let mut to = from + halfway * self.gait.velocity * (seconds * chord);
-            if let Some(ground) = &self.ground {
-                to.z += ground.height(to) - ground.height(from);
-            }
-            place.frame.origin = to;
-            place.frame.rotation = Quat::from_rotation_z(turned) * place.frame.rotation;
+            place = self.walked(place, (elapsed as f32).min(self.lasts));
         }
         let flown = self.flight.travel(elapsed as f32);
         // A jump's velocity includes the run that led to it.
@@ -128,69 +124,132 @@ impl Track {
         } else if self.gait.velocity == Vec3::ZERO {
             place.frame.origin += flown;
         }
-        place.frame.rotation = spun(self.omega, elapsed) * place.frame.rotation;
+        place.frame.rotation = spin * place.frame.rotation;
         place
     }
 
-    fn walking_time(&self) -> f32 {
-        self.goal.map_or(COASTING, |goal| {
-            let distance = self.start.toward(&goal).truncate().length();
-            distance / self.gait.velocity.length().max(EPSILON)
-        })
+    /// It stops where the floor ends.
+    fn walked(&self, mut place: Place, seconds: f32) -> Place {
+        let (from, rotation) = (place.frame.origin, place.frame.rotation);
+        let after = |seconds: f32| {
+            let half_turn = self.gait.turn_rate * seconds / 2.0;
+            // The chord of the arc, which lies halfway through the turn.
+            let chord =
+                if half_turn.abs() < EPSILON { 1.0 } else { libm::sinf(half_turn) / half_turn };
+            let to = from
+                + Quat::from_rotation_z(half_turn)
+                    * rotation
+                    * self.gait.velocity
+                    * (seconds * chord);
+            let ground = self.ground.as_ref().filter(|_| to != from);
+            Some(to + Vec3::Z * ground.map_or(Some(0.0), |ground| ground.rise(from, to))?)
+        };
+        place.frame.origin = after(seconds).unwrap_or_else(|| {
+            // No room is 100 m long.
+            let longest = seconds.min(100.0 / self.gait.velocity.length());
+            let (mut reached, mut on, mut off) = (from, 0.0f32, longest);
+            for _ in 0..EDGE_STEPS {
+                match after(on.midpoint(off)) {
+                    Some(point) => (reached, on) = (point, on.midpoint(off)),
+                    None => off = on.midpoint(off),
+                }
+            }
+            reached
+        });
+        place.frame.rotation = Quat::from_rotation_z(self.gait.turn_rate * seconds) * rotation;
+        place
     }
 
-    /// When a walk to a goal will end.
-    pub(super) fn arrival(&self) -> FrameNumber {
-        FrameNumber::update_at(self.since.seconds() + f64::from(self.walking_time()))
+    fn legs_left(&self, now: FrameNumber) -> Vec<Leg> {
+        let mut elapsed = now.seconds_since(self.since) as f32;
+        let left = self.legs.iter().map(|leg| {
+            let seconds = leg.seconds - elapsed;
+            elapsed = (-seconds).max(0.0);
+            Leg { seconds, ..*leg }
+        });
+        left.filter(|leg| leg.seconds > 0.0).collect()
+    }
+
+    /// Where its motion will carry on from, and in how many seconds.
+    pub(super) fn after_queue(&self, now: FrameNumber) -> (Place, f32) {
+        let (mut place, legs) = (self.exactly_at(now), self.legs_left(now));
+        place.frame.origin = legs.last().map_or(place.frame.origin, |leg| leg.to);
+        (place, legs.iter().map(|leg| leg.seconds).sum())
     }
 
     /// Starts afresh from `start`, sliding there from where the object is shown.
-    fn restart(&mut self, start: Place, now: FrameNumber) {
+    fn restart(&mut self, start: Place, legs: Vec<Leg>, now: FrameNumber) {
         let shown = self.at(now);
         let offset = start.toward(&shown);
         let turn = (shown.frame.rotation * start.frame.rotation.inverse()).normalize();
         self.error =
             if offset.length() <= LONGEST_BLEND { (offset, turn) } else { Default::default() };
-        (self.start, self.since) = (start, now);
+        (self.start, self.since, self.legs) = (start, now, legs);
         self.flight.velocity = Vec3::ZERO;
-    }
-
-    fn face_goal(&self, mut place: Place) -> Place {
-        let way = self.goal.map(|goal| place.toward(&goal).with_z(0.0));
-        if let Some(way) = way.filter(|way| way.length() > EPSILON) {
-            place.frame.rotation = facing(way);
+        // A way that was planned from elsewhere must not be walked again from here.
+        if std::mem::replace(&mut self.lasts, f32::INFINITY).is_finite() {
+            self.gait = Gait::default();
         }
-        place
     }
 
-    /// The motion goes on from the new position.
+    /// The object is there at once, and its motion goes on.
     pub(super) fn report(&mut self, place: Place, ground: Option<Ground>, now: FrameNumber) {
-        self.restart(self.face_goal(place), now);
+        self.restart(place, Vec::new(), now);
         (self.wire, self.ground) = (place, ground);
     }
 
-    pub(super) fn steer(
+    /// The object goes there at `speed`, after the positions that are still queued.
+    pub(super) fn queue(
         &mut self,
-        gait: Gait,
-        goal: Option<Place>,
-        rotation: Option<Quat>,
+        (place, ground): (Place, Option<Ground>),
+        speed: f32,
+        keeps_heading: bool,
         now: FrameNumber,
     ) {
-        // An object in flight stays on its way; the motion shows from its next position.
-        if self.flight.velocity.z > 0.0 || self.flight.missile {
-            self.gait = gait;
-            return;
+        let here = self.exactly_at(now);
+        let mut start = Place { cell: place.cell, frame: here.frame_from(place.cell.landblock()) };
+        start.frame.rotation =
+            if keeps_heading { here.frame.rotation } else { place.frame.rotation };
+        let mut legs = self.legs_left(now);
+        legs.iter_mut().for_each(|leg| leg.to += start.frame.origin - here.frame.origin);
+        let to = place.frame.origin;
+        match legs.last_mut().map_or(&mut start.frame.origin, |leg| &mut leg.to) {
+            last if last.distance(to) <= REACHED => *last = to,
+            &mut last => legs.push(Leg { to, seconds: last.distance(to) / speed }),
         }
-        let mut here = self.exactly_at(now);
-        here.frame.rotation = rotation.unwrap_or(here.frame.rotation);
-        let mut steered = self.clone();
-        steered.goal = goal;
-        self.restart(steered.face_goal(here), now);
-        (self.gait, self.goal) = (gait, goal);
+        legs.drain(..legs.len().saturating_sub(LONGEST_QUEUE));
+        self.restart(start, legs, now);
+        (self.wire, self.ground) = (place, ground);
     }
 
+    /// Goes straight to a point near by, instead of to any queued position.
+    pub(super) fn glide(&mut self, by: Vec3, rotation: Quat, speed: f32, now: FrameNumber) {
+        let mut here = self.exactly_at(now);
+        let leg = Leg { to: here.frame.origin + by, seconds: by.length() / speed };
+        here.frame.rotation = rotation;
+        self.restart(here, Vec::from_iter((by.length() > REACHED).then_some(leg)), now);
+    }
+
+    pub(super) fn steer(&mut self, gait: Gait, rotation: Option<Quat>, now: FrameNumber) {
+        // An object in flight stays on its way; the motion shows from its next position.
+        if self.flight.velocity.z <= 0.0 && !self.flight.missile {
+            let mut here = self.exactly_at(now);
+            here.frame.rotation = rotation.unwrap_or(here.frame.rotation);
+            self.restart(here, self.legs_left(now), now);
+        }
+        self.gait = gait;
+    }
+
+    pub(super) fn stop_after(&mut self, seconds: f32) {
+        self.lasts = seconds;
+    }
+
+    /// What leaves the ground does so from its latest position.
     pub(super) fn launch(&mut self, flight: Flight, omega: Option<Vec3>, now: FrameNumber) {
-        self.restart(self.exactly_at(now), now);
+        match flight.velocity.z > 0.0 || flight.missile {
+            true => self.restart(self.after_queue(now).0, Vec::new(), now),
+            false => self.restart(self.exactly_at(now), self.legs_left(now), now),
+        }
         (self.flight, self.omega) = (flight, omega.unwrap_or(self.omega));
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use acreplay_content::{RecordId, ScriptType};
+use acreplay_content::{PhysicsScriptTable, RecordId, ScriptType};
 use acreplay_protocol::{
     Appearance, Guid, ObjDescEvent, PhysicsState, PlayScriptId, PlayScriptType, SetState, Sound,
     Stamp,
@@ -56,6 +56,8 @@ impl Simulation {
         let Some(object) = self.objects.get_mut(guid) else { return };
         let was_hidden = object.is_hidden();
         let relit = (object.state.0 ^ state.0) & PhysicsState::LIGHTING_ON.0 != 0;
+        let hiding = [object.state, state].map(|it| it.contains(PhysicsState::HIDDEN));
+        let script_table = object.body.script_table;
         object.state = state;
         let change = match (was_hidden, object.is_hidden()) {
             (false, true) => Change::Hidden,
@@ -71,9 +73,35 @@ impl Simulation {
             let on = state.contains(PhysicsState::LIGHTING_ON);
             self.direct(Owner::Object(guid), |actor, _| actor.look.lights_on = on);
         }
+        if hiding[0] != hiding[1] && self.settings.rules.hiding_plays_scripts() {
+            self.play_if_listed(
+                guid,
+                script_table,
+                if hiding[1] { "Hidden" } else { "UnHide" },
+                event,
+            );
+        }
         if self.player.is(guid) {
             self.leave_portal_space(state, event);
         }
+    }
+
+    /// Most tables lack the type, which is no refusal.
+    fn play_if_listed(
+        &mut self,
+        guid: Guid,
+        table: Option<RecordId>,
+        name: &str,
+        cause: EventId,
+    ) -> Option<()> {
+        let script_type = ScriptType::named(name)?;
+        self.library
+            .get::<PhysicsScriptTable>(table?, &mut self.journal, cause)?
+            .script(script_type, 1.0)?;
+        let request = ScriptRequest::Type(script_type, 1.0);
+        self.direct(Owner::Object(guid), |actor, context| {
+            actor.play(request, Trigger::Request, context, cause)
+        })
     }
 
     pub(super) fn update_appearance(&mut self, message: &ObjDescEvent, cause: EventId) -> Applied {

@@ -5,7 +5,7 @@ use glam::{Quat, Vec3};
 
 use super::keyframes::Bracket;
 use crate::place::{Place, heading, lerp};
-use crate::{Limit, Material};
+use crate::{Limit, Material, Rules};
 
 const WEATHER_HEIGHT: f32 = -120.0;
 
@@ -29,11 +29,12 @@ impl Slot {
         Some((self.object.model.some()?, self.object.properties))
     }
 
-    pub(crate) fn place(&self, viewer: &Place) -> Place {
+    pub(crate) fn place(&self, viewer: &Place, rules: Rules) -> Place {
         let at = viewer.frame.origin;
         let origin = match (self.has(SkyObject::WEATHER), self.has(SkyObject::FOLLOWS_HEIGHT)) {
             (true, true) => at,
             (true, false) => at.with_z(WEATHER_HEIGHT),
+            (false, _) if rules.sky_follows_camera() => at,
             (false, _) => Vec3::ZERO,
         };
         let rotation = Quat::from_rotation_y(-self.angle.to_radians()) * heading(self.heading);

@@ -121,14 +121,14 @@ fn a_default_animation_loops_at_30_frames_a_second() {
 }
 
 #[test]
-fn a_walker_carries_on_between_positions_but_not_for_ever() {
+fn a_walker_carries_on_between_positions() {
     let mut rig = start(vec![], 0.0);
     near(rig.send(motion(1, walking(1.5), &[])).run_to(59).origin(A), [0.0, 2.95, 0.0]);
-    // It slides to the reported path within a quarter of a second.
+    // It goes to the reported place at 8 m/s, which takes 1/8 s, and walks on from there.
     rig.send(position(A, beside_home(1.0, 3.0), 1, |_| {}));
     near(rig.run_to(60).origin(A), [0.0, 3.0, 0.0]);
-    near(rig.run_to(120).origin(A), [1.0, 6.0, 0.0]);
-    near(rig.run_to(1000).origin(A), [1.0, 12.0, 0.0]);
+    near(rig.run_to(120).origin(A), [1.0, 5.625, 0.0]);
+    near(rig.run_to(660).origin(A), [1.0, 32.625, 0.0]);
 }
 
 #[test]
@@ -161,11 +161,12 @@ fn a_walk_to_a_goal_stops_short_by_its_distance() {
         ..MoveTo::default()
     };
     let mut rig = start(vec![], 0.0);
+    // The quarter turn takes a second.
     near(
         rig.send(movement(A, 1, MovementKind::MoveToPosition(path))).run_to(120).origin(A),
-        [4.0, 0.0, 0.0],
+        [2.0, 0.0, 0.0],
     );
-    assert_eq!(poses(&mut rig, [299, 300]), [29, 10]);
+    assert_eq!(poses(&mut rig, [359, 363]), [29, 10]);
     near(rig.run_to(900).origin(A), [10.0, 0.0, 0.0]);
 
     let turn = Turn { heading: 180.0, ..Turn::default() };
@@ -218,4 +219,91 @@ fn beyond_96_metres_an_object_neither_moves_nor_fires_animation_hooks() {
     near(rig.send(motion(1, walking(1.0), &[])).run_to(599).origin(A), [120.0, 0.0, 0.0]);
     rig.send(teleport(beside_home(100.0, 0.0), 1)).run_to(700);
     assert_eq!(rig.frames_of("hook"), [630, 690]);
+}
+
+fn move_to(x: f32, bits: u32) -> MoveTo {
+    let (cell, origin) = (home().cell, [x, 0.0, 0.0]);
+    MoveTo {
+        cell,
+        origin,
+        bits,
+        speed: 1.0,
+        run_rate: 1.0,
+        walk_run_threshold: 15.0,
+        ..MoveTo::default()
+    }
+}
+
+/// Facing east already, so that no time goes to turning.
+fn start_facing_east() -> Rig {
+    let mut rig = start(vec![], 0.0);
+    rig.send(movement(
+        A,
+        1,
+        MovementKind::TurnToHeading(Turn { heading: 90.0, ..Turn::default() }),
+    ));
+    rig
+}
+
+#[test]
+fn the_flags_of_a_move_to_choose_its_gait() {
+    // Can walk is 1, can run 2 and charge 0x10.
+    for (goal, bits, speed) in
+        [(10.0, 3, 2.0), (20.0, 3, 4.0), (20.0, 1, 2.0), (10.0, 2, 4.0), (10.0, 0x11, 4.0)]
+    {
+        let mut rig = start_facing_east();
+        rig.send(movement(A, 2, MovementKind::MoveToPosition(move_to(goal, bits))));
+        near(rig.run_to(60).origin(A), [speed, 0.0, 0.0]);
+    }
+}
+
+#[test]
+fn a_move_to_gives_up_and_is_then_forgotten() {
+    let mut rig = start_facing_east();
+    let path = MoveTo { fail_distance: 5.0, ..move_to(0.0, 1) };
+    rig.send(create(B, beside_home(50.0, 0.0), |_| {}));
+    rig.send(movement(A, 2, MovementKind::MoveToObject { target: B, path }));
+    // It looks every half second, which is every metre.
+    let stop = rig.run_to(600).origin(A).x;
+    assert!((5.0..6.1).contains(&stop), "{stop}");
+    rig.send(position(A, beside_home(2.0, 3.0), 1, |_| {}));
+    near(rig.run_to(1200).origin(A), [2.0, 3.0, 0.0]);
+}
+
+#[test]
+fn an_attacker_sticks_to_its_target_for_a_second() {
+    let mut rig = start(vec![], 0.0);
+    rig.send(create(B, beside_home(0.0, 3.0), |_| {}));
+    let (state, sticks_to) = (MotionState::default(), Some(B));
+    rig.send(movement(A, 1, MovementKind::Motion { state, commands: vec![], sticks_to }));
+    near(rig.run_to(90).origin(A), [0.0, 2.7, 0.0]);
+    rig.send(position(B, beside_home(0.0, 9.0), 1, |_| {}));
+    near(rig.run_to(300).origin(A), [0.0, 2.7, 0.0]);
+}
+
+#[test]
+fn positions_are_queued_and_reached_at_twice_the_top_speed() {
+    let mut rig = start(vec![], 0.0);
+    rig.send(position(A, beside_home(8.0, 0.0), 1, |_| {}));
+    rig.send(position(A, beside_home(8.0, 8.0), 2, |_| {}));
+    rig.send(position(A, beside_home(50.0, 50.0), 3, |pack| pack.on_ground = false));
+    near(rig.run_to(30).origin(A), [4.0, 0.0, 0.0]);
+    near(rig.run_to(90).origin(A), [8.0, 4.0, 0.0]);
+    near(rig.run_to(300).origin(A), [8.0, 8.0, 0.0]);
+}
+
+#[test]
+fn a_new_link_waits_for_the_one_that_is_playing() {
+    let mut rig = start(vec![], 0.0);
+    rig.send(motion(1, MotionState::default(), &[WAVE])).run_to(29);
+    rig.send(motion(2, walking(1.0), &[]));
+    assert_eq!(poses(&mut rig, [30, 59, 61, 121]), [45, 49, 30, 20]);
+}
+
+#[test]
+fn a_new_speed_retimes_the_cycle_without_starting_it_again() {
+    let mut rig = start(vec![], 0.0);
+    rig.send(motion(1, walking(1.0), &[])).run_to(89);
+    rig.send(motion(2, walking(2.0), &[]));
+    assert_eq!(poses(&mut rig, [91, 97, 106]), [25, 27, 20]);
 }

@@ -119,9 +119,9 @@ fn offsets_lie_across_their_direction_and_draws_stay_in_bounds() {
 
 #[test]
 fn a_particle_follows_its_part_only_if_it_is_parent_local() {
-    for (parent_local, x) in [(false, 10.0), (true, 30.0)] {
+    for (parent_local, x) in [(false, 10.0), (true, 15.0)] {
         let mut rig = start(1, |it| it.parent_local = parent_local);
-        rig.step().send(position(A, beside_home(30.0, 0.0), 1, |_| {})).run_to(60);
+        rig.step().send(position(A, beside_home(15.0, 0.0), 1, |_| {})).run_to(60);
         near(rig.sim.scene().particles[0].part.frame.origin, [x, 1.0, 2.0]);
     }
 }

@@ -96,12 +96,18 @@ fn weather_bits() {
     let records = || vec![sky(objects.into(), vec![])];
     let shown =
         |rig: &Rig| rig.sim.scene().sky.iter().map(|it| it.owner.to_string()).collect::<Vec<_>>();
-    let mut rig = start(records(), Settings::default());
     let mut up = beside_home(10.0, 20.0);
     up.origin[2] = 30.0;
+    let origins = |scene: &acreplay_sim::Scene| {
+        Vec::from_iter(scene.sky.iter().map(|it| it.parts[0].frame.origin.to_array()))
+    };
+    // Retail's sky stands at the corner of the block, and acdream's goes with the viewer.
+    let mut retail = start(records(), rules(acreplay_sim::Rules::Retail));
+    let scene = retail.send(teleport(up, 1)).step().sim.scene();
+    assert_eq!(origins(&scene), [[0.0; 3], [0.0; 3], [10.0, 20.0, -120.0], up.origin]);
+    let mut rig = start(records(), Settings::default());
     let scene = rig.send(teleport(up, 1)).step().sim.scene();
-    let origins: Vec<_> = scene.sky.iter().map(|it| it.parts[0].frame.origin.to_array()).collect();
-    assert_eq!(origins, [[0.0; 3], [0.0; 3], [10.0, 20.0, -120.0], [10.0, 20.0, 30.0]]);
+    assert_eq!(origins(&scene), [up.origin, up.origin, [10.0, 20.0, -120.0], up.origin]);
     assert_eq!(
         scene.sky.iter().map(|it| it.after_landscape).collect::<Vec<_>>(),
         [false, false, false, true]

@@ -88,3 +88,9 @@ pub(in crate::world) fn trousers(at: Vec2) -> u8 {
 pub(in crate::world) fn leather(at: Vec2) -> u8 {
     shade(Dye::Leather, mix(0.6, 0.9, fractal(at, 8, 2, 126)))
 }
+
+/// Crossed laths, with holes between them. They cover 44% of it.
+pub(in crate::world) fn lattice(at: Vec2) -> u8 {
+    let is_lath = |along: f32| (along * 4.0).rem_euclid(1.0) < 0.25;
+    if is_lath(at.x + at.y) || is_lath(at.x - at.y) { shade(Dye::Leather, 0.9) } else { 0 }
+}
