@@ -9,6 +9,8 @@ mod ids;
 mod keys;
 #[doc(hidden)]
 pub mod kinds;
+#[doc(hidden)]
+pub mod layout;
 mod message;
 mod opcode;
 mod outbound;

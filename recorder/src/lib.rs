@@ -26,5 +26,7 @@ pub use proxy::{Proxy, ProxyError, ProxyStatus, Recorded, Recording};
 pub use recorder::{Recorder, recount, route_of};
 pub use redact::StoredSecrets;
 #[doc(hidden)]
+pub use redact::redact_message;
+#[doc(hidden)]
 pub use udp::bind as bind_udp;
 pub use udp::bind_port_pair;

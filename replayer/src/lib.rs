@@ -9,6 +9,8 @@ mod counts;
 mod dispatch;
 mod divergence;
 mod error;
+#[doc(hidden)]
+pub mod fields;
 pub mod index;
 pub mod loss;
 mod moment;

@@ -1,6 +1,7 @@
 //! `why`, `export`, `sql`, and acreplay's own trace.
 
 mod export;
+mod messages;
 mod sql;
 mod why;
 

@@ -77,6 +77,7 @@ pub fn message(input: &[u8]) -> bool {
         let payload = match (sender, bytes.try_into().map(f64::from_le_bytes)) {
             (Sender::Client, Ok(time)) if time.is_finite() => Payload::Time(time),
             _ => {
+                acreplay_protocol::layout::dissect(bytes);
                 let Ok(message) = Message::decode(sender, bytes) else {
                     sound = false;
                     continue;

@@ -12,6 +12,7 @@ use acreplay_protocol::{
     Flags, Fragment, FragmentHeader, Header, MessageId, Packet, Recent, Route,
 };
 
+pub use self::secrets::redact_message;
 pub use self::stored::StoredSecrets;
 
 /// A connection times out after a minute, so a fragment that is later than that never comes.

@@ -8,8 +8,9 @@ use acreplay_protocol::kinds::{action, event, plain};
 /// Replaces each byte of an account name or a password.
 const MASK: u8 = b'*';
 const LOGIN_TYPES: [u32; 3] = [1, 2, 0x4000_0002];
-/// The string property of an appraisal that names the account of whoever inscribed the item.
+/// The string properties of an appraisal that name the account of a scribe and of a house's owner.
 const SCRIBE_ACCOUNT: u32 = 23;
+const OWNER_ACCOUNT: u32 = 41;
 /// A chat command whose name holds one of these takes a password or an account.
 const SECRET_COMMANDS: [&str; 5] = ["passw", "account", "ban", "boot", "finger"];
 
@@ -36,7 +37,8 @@ fn is_number(text: &[u8]) -> bool {
     text.iter().all(u8::is_ascii_digit)
 }
 
-pub(super) fn redact_message(message: &mut [u8]) {
+/// Masks the credentials in a whole message.
+pub fn redact_message(message: &mut [u8]) {
     let Some((body, walk)) = layout(message) else { return };
     if walk(&mut Walker { message, offset: body }).is_none() {
         message[body..].fill(0);
@@ -66,7 +68,7 @@ fn layout(message: &[u8]) -> Option<(usize, Walk)> {
         plain::EnterWorld => (4, enter_world),
         plain::CharacterList => (4, character_list),
         // Restoring a character names its account, and an inscription its scribe's.
-        plain::RestoreCharacter => (4, |_| None),
+        plain::RestoreCharacter | plain::AccountList => (4, |_| None),
         event::Inscription => (16, |_| None),
         event::BookData => (16, book),
         event::BookPage => (16, |walker| walker.skip(8).and_then(|()| page(walker))),
@@ -158,7 +160,7 @@ fn appraisal(walker: &mut Walker<'_>) -> Option<()> {
     if tables & 0x8 != 0 {
         for _ in 0..walker.table_length()? {
             match walker.word()? {
-                SCRIBE_ACCOUNT => walker.mask_string()?,
+                SCRIBE_ACCOUNT | OWNER_ACCOUNT => walker.mask_string()?,
                 _ => walker.string().map(drop)?,
             }
         }

@@ -81,13 +81,14 @@ fn fields(arrival: &Arrival, root: &Event, history: &(impl History + ?Sized)) ->
     };
     let (before, after) = (alike(&mut (1..root.id.0).rev()), alike(&mut (root.id.0 + 1..)));
     let raw = arrival.messages.iter().filter(|raw| MessageKind::of(&raw.bytes) == Some(kind));
-    let messages: Vec<_> =
-        raw.filter_map(|raw| Message::decode(arrival.sender, &raw.bytes).ok()).collect();
-    messages.get(before).filter(|_| messages.len() == before + 1 + after).and_then(message_fields)
+    let messages =
+        Vec::from_iter(raw.filter(|raw| Message::decode(arrival.sender, &raw.bytes).is_ok()));
+    let own = messages.get(before).filter(|_| messages.len() == before + 1 + after)?;
+    crate::fields::json(arrival.sender, &own.bytes).0
 }
 
-/// A JSON object, which is empty for a message without fields. `None` if the layout of the message,
-/// or of the game event or action in it, is not known.
+/// A JSON object, which is empty for a message without fields. `None` for a message, a game event or
+/// a game action of a kind that a replay does not read.
 pub fn message_fields(message: &Message) -> Option<Value> {
     let is_known = match message {
         Message::GameEvent(event) => !matches!(event.body, EventBody::Other(_)),

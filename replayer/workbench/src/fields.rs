@@ -1,58 +1,58 @@
 //! The fields of one message, as an outline.
 
-use acreplay_protocol::Message;
+use std::ops::Range;
+
+use acreplay_protocol::Guid;
+use acreplay_protocol::layout::{self, Value};
+use acreplay_replayer::fields::{dissect, text};
 use acreplay_replayer::index::{Carried, Index, Item};
-use acreplay_replayer::why::message_fields;
 use acreplay_sim::Owner;
-use serde_json::Value;
 
 use crate::words;
 
 pub enum Field {
     /// The value is empty for a field that has fields of its own.
-    Named { depth: usize, name: String, value: String },
-    /// Why the message cannot be decoded.
+    Named {
+        depth: usize,
+        name: String,
+        value: String,
+        bytes: Range<usize>,
+    },
+    /// Why the message does not fit its layout.
     Problem(String),
+    Note(&'static str),
 }
 
 pub(crate) fn fields(index: &Index, item: &Item) -> Vec<Field> {
-    let value = match &item.carried {
-        Carried::Time(time) => Some(serde_json::json!({ "server_time": time })),
-        Carried::Message(raw) => match Message::decode(item.sender, &raw.bytes) {
-            Ok(message) => message_fields(&message),
-            Err(error) => return vec![Field::Problem(error.to_string())],
-        },
+    let dissection = match &item.carried {
+        Carried::Time(time) => {
+            let (name, value) = ("server_time".to_owned(), time.to_string());
+            return vec![Field::Named { depth: 0, name, value, bytes: 0..0 }];
+        }
+        Carried::Message(raw) => dissect(&raw.bytes),
         _ => None,
     };
-    value.map(|value| members(index, &value, 0)).unwrap_or_default()
-}
-
-fn members(index: &Index, value: &Value, depth: usize) -> Vec<Field> {
-    let outline = |(name, value): (String, &Value)| outline(index, name, value, depth);
-    match value {
-        Value::Object(map) => map.iter().flat_map(|it| outline((it.0.clone(), it.1))).collect(),
-        Value::Array(items) => {
-            (0u32..).map(|n| n.to_string()).zip(items).flat_map(outline).collect()
-        }
-        _ => Vec::new(),
+    let Some(dissection) = dissection else { return Vec::new() };
+    let mut rows = Vec::from_iter(dissection.problem.map(Field::Problem));
+    if !dissection.is_confirmed {
+        rows.push(Field::Note("No real capture has confirmed this layout."));
     }
+    dissection.fields.iter().for_each(|field| outline(index, field, 0, &mut rows));
+    rows
 }
 
-/// What is absent or empty is left out.
-fn outline(index: &Index, name: String, value: &Value, depth: usize) -> Vec<Field> {
-    let is_nested = |value: &Value| value.is_object() || value.is_array();
-    let (value, inner) = match value {
-        Value::Null => return Vec::new(),
-        Value::Array(items) if items.is_empty() => return Vec::new(),
-        Value::Array(items) if !items.iter().any(is_nested) => {
-            (value.to_string().replace(',', ", "), Vec::new())
+/// An empty list is left out, and a few floats share one row.
+fn outline(index: &Index, field: &layout::Field, depth: usize, rows: &mut Vec<Field>) {
+    let is_axis = |it: &layout::Field| it.name.len() == 1 && matches!(it.value, Value::Single(_));
+    let (value, inner) = match &field.value {
+        Value::List(inner) | Value::Group(inner) if inner.is_empty() => return,
+        Value::Group(inner) if inner.iter().all(is_axis) => {
+            (format!("[{}]", Vec::from_iter(inner.iter().map(text)).join(", ")), &[][..])
         }
-        Value::Array(_) | Value::Object(_) => (String::new(), members(index, value, depth + 1)),
-        Value::String(text) => {
-            let guid = text.parse().ok().filter(|_| text.starts_with("0x") && text.len() == 10);
-            (guid.map_or(text.clone(), |it| words::owner(index, Owner::Object(it))), Vec::new())
-        }
-        _ => (value.to_string(), Vec::new()),
+        Value::List(inner) | Value::Group(inner) => (String::new(), &inner[..]),
+        Value::Guid(guid) => (words::owner(index, Owner::Object(Guid(*guid))), &[][..]),
+        _ => (text(field), &[][..]),
     };
-    [Field::Named { depth, name, value }].into_iter().chain(inner).collect()
+    rows.push(Field::Named { depth, name: field.name.clone(), value, bytes: field.bytes.clone() });
+    inner.iter().for_each(|field| outline(index, field, depth + 1, rows));
 }

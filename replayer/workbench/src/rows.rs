@@ -194,6 +194,14 @@ impl State {
         self.message().map(|(_, item)| fields(&self.side.index, item)).unwrap_or_default()
     }
 
+    /// Those of the selected field.
+    pub fn selected_bytes(&self) -> std::ops::Range<usize> {
+        match self.selected(List::Fields).and_then(|row| self.fields().into_iter().nth(row)) {
+            Some(Field::Named { bytes, .. }) => bytes,
+            _ => 0..0,
+        }
+    }
+
     pub fn bytes(&self) -> &[u8] {
         match self.message() {
             Some((_, Item { carried: Carried::Message(raw), .. })) => &raw.bytes,

@@ -178,6 +178,11 @@ impl State {
 
     /// A row that has a frame takes the cursor there.
     pub fn select(&mut self, list: List, row: usize) {
+        if list == List::Fields
+            && let Some(crate::Field::Named { bytes, .. }) = self.fields().get(row)
+        {
+            self.select(List::Bytes, bytes.start / Self::BYTES_PER_ROW);
+        }
         self.settle();
         let frame = self.rows(list).frame(row);
         if let Some(frame) = frame {

@@ -34,6 +34,14 @@ pub fn sentence(index: &Index, event: &Event) -> String {
     naming(index, event.kind.owner(), event.kind.to_string())
 }
 
+pub fn message_summary(item: &Item) -> String {
+    let (Carried::Message(raw), Some(kind)) = (&item.carried, item.kind()) else {
+        return String::new();
+    };
+    let dissection = acreplay_replayer::fields::dissect(&raw.bytes);
+    dissection.map(|it| acreplay_replayer::fields::summary(&it, kind)).unwrap_or_default()
+}
+
 pub fn message_name(item: &Item) -> String {
     match (&item.carried, item.kind()) {
         (Carried::Time(_), _) => "TimeSync".to_owned(),

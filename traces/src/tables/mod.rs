@@ -2,6 +2,7 @@
 
 mod cell;
 mod events;
+mod objects;
 mod runs;
 mod traffic;
 
@@ -79,6 +80,8 @@ impl Table {
         runs::HOOK_COUNTS,
         runs::HOOK_CALLS,
         runs::FRAME_TIMES,
+        objects::OBJECTS,
+        objects::POSITIONS,
     ];
 
     pub fn name(self) -> &'static str {

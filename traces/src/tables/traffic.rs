@@ -1,9 +1,10 @@
 //! What went over the wire.
 
 use acreplay_db::{Datagram, Micros, Sender};
-use acreplay_protocol::{Checksum, Decoded, Decoder, Header, Message};
+use acreplay_protocol::layout::is_confirmed;
+use acreplay_protocol::{Checksum, Decoded, Decoder, Header};
 use acreplay_recorder::route_of;
-use acreplay_replayer::why::message_fields;
+use acreplay_replayer::fields;
 
 use super::{Cell, Column, EachRow, FRAME, TIME, Table, id, integer, real, text};
 use crate::{Result, Selection};
@@ -51,8 +52,9 @@ pub(super) const MESSAGES: Table = Table {
         integer("size", "In bytes"),
         id("guid", "The `guid` among its fields or in a game event's header, or NULL"),
         text("fields", "A JSON object; NULL where the layout is not known"),
-        text("problem", "Why it cannot be decoded, or NULL"),
+        text("problem", "Why it does not fit its layout to the last byte, or NULL"),
         Column { name: "bytes", holds: super::ColumnType::Blob, meaning: "From its opcode on" },
+        integer("confirmed", "1 if a real capture has confirmed its layout"),
     ],
 };
 
@@ -77,7 +79,7 @@ fn arrival(index: u64, time: Micros, sender: Sender) -> [Cell; 4] {
 }
 
 /// Goes through every datagram, since a message may begin before the range.
-fn decode(
+pub(super) fn decode(
     selection: &Selection,
     mut each: impl FnMut(&Datagram, &Decoded<'_>, bool) -> Result<()>,
 ) -> Result<()> {
@@ -127,13 +129,9 @@ fn messages(selection: &Selection, each: EachRow<'_>) -> Result<()> {
             if !selected {
                 continue;
             }
-            let (kind, message) =
-                (raw.kind(), Message::decode(route_of(datagram).sender, &raw.bytes));
-            let fields = message.as_ref().ok().and_then(message_fields);
-            let guid = match &message {
-                Ok(Message::GameEvent(event)) => Some(Cell::text(event.guid)),
-                _ => fields.as_ref().and_then(|fields| fields["guid"].as_str()).map(Cell::text),
-            };
+            let (fields, problem) = fields::json(route_of(datagram).sender, &raw.bytes);
+            let guid = fields.as_ref().and_then(|fields| fields["guid"].as_str()).map(Cell::text);
+            let kind = raw.kind();
             let mut row = vec![number.into()];
             row.extend(arrival(datagram.index, datagram.time, datagram.sender));
             row.extend([
@@ -144,8 +142,9 @@ fn messages(selection: &Selection, each: EachRow<'_>) -> Result<()> {
                 raw.bytes.len().into(),
                 guid.into(),
                 fields.map(Cell::text).into(),
-                message.err().map(Cell::text).into(),
+                problem.map(Cell::text).into(),
                 Cell::Bytes(raw.bytes.to_vec()),
+                kind.is_some_and(is_confirmed).into(),
             ]);
             each(&row)?;
         }

@@ -6,7 +6,7 @@ use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
 use crate::view::{Canvas, Lines, theme};
-use acreplay_workbench::words::message_name;
+use acreplay_workbench::words::{message_name, message_summary};
 use acreplay_workbench::{Field, List, State, Target};
 
 const BYTES_PER_ROW: usize = State::BYTES_PER_ROW;
@@ -40,6 +40,7 @@ pub(super) fn lines(state: &State) -> Lines<'_> {
             Span::styled(item.sender.to_string(), style),
             format!("{size:>6}  {}", message_name(item)).into(),
             Span::styled(bad, theme::BAD),
+            Span::styled(format!("  {}", message_summary(item)), theme::FAINT),
         ])
     };
     Lines::new(line).headed(|_| "datagram  from   bytes  message".to_owned())
@@ -49,7 +50,8 @@ pub(super) fn fields(state: &State) -> Lines<'_> {
     let fields = state.fields();
     let line = move |row: usize, _| match &fields[row] {
         Field::Problem(problem) => Line::styled(problem.clone(), theme::BAD),
-        Field::Named { depth, name, value } => {
+        Field::Note(note) => Line::styled(*note, theme::WARNING),
+        Field::Named { depth, name, value, .. } => {
             let label = Span::styled(format!("{:1$}{name} ", "", depth * 2), theme::FAINT);
             Line::from_iter([label, value.clone().into()])
         }
@@ -59,16 +61,22 @@ pub(super) fn fields(state: &State) -> Lines<'_> {
 
 pub(super) fn bytes(state: &State) -> Lines<'_> {
     let bytes = state.bytes();
-    let line = |row: usize, _| {
+    let chosen = state.selected_bytes();
+    let line = move |row: usize, _| {
         let own = bytes.chunks(BYTES_PER_ROW).nth(row).unwrap_or_default();
-        let hex: String = own.iter().map(|byte| format!("{byte:02X} ")).collect();
+        let hex = (row * BYTES_PER_ROW..).zip(own).flat_map(|(offset, byte)| {
+            let style =
+                if chosen.contains(&offset) { theme::WARNING.underlined() } else { theme::PLAIN };
+            [Span::styled(format!("{byte:02X}"), style), " ".into()]
+        });
         let letter =
             |byte: &u8| if (b' '..=b'~').contains(byte) { char::from(*byte) } else { '·' };
-        Line::from_iter([
-            Span::styled(format!("{:04X} ", row * BYTES_PER_ROW), theme::FAINT),
-            format!("{hex:<0$}", BYTES_PER_ROW * 3).into(),
-            Span::styled(own.iter().map(letter).collect::<String>(), theme::ACCENT),
-        ])
+        let mut line =
+            Line::from(Span::styled(format!("{:04X} ", row * BYTES_PER_ROW), theme::FAINT));
+        line.extend(hex);
+        line.push_span("   ".repeat(BYTES_PER_ROW - own.len()));
+        line.push_span(Span::styled(own.iter().map(letter).collect::<String>(), theme::ACCENT));
+        line
     };
     Lines::new(line).or_else_say("A clock sync is part of a packet's header.")
 }
