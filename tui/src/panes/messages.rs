@@ -2,7 +2,8 @@
 
 use acreplay_protocol::{Checksum, Sender};
 use acreplay_replayer::index::Carried;
-use ratatui::layout::Rect;
+use ratatui::layout::Constraint::Fill;
+use ratatui::layout::{Layout, Rect};
 use ratatui::text::{Line, Span};
 
 use crate::view::{Canvas, Lines, theme};
@@ -12,14 +13,15 @@ use acreplay_workbench::{Field, List, State, Target};
 const BYTES_PER_ROW: usize = State::BYTES_PER_ROW;
 
 pub(super) fn draw(canvas: &mut Canvas, area: Rect) {
-    let [list, details] = super::list_and_details(area);
+    // The list needs the whole width for its summaries.
+    let [list, details] = Layout::vertical([Fill(1), Fill(1)]).areas(area);
     let kind = canvas.state.selections.messages_of;
     canvas.list(
         list,
         &kind.map_or("Messages".to_owned(), |kind| format!("Messages: {kind}")),
         List::Messages,
     );
-    let [fields, bytes] = super::two_details(area, details);
+    let [fields, bytes] = super::halves(details);
     canvas.list(fields, "Fields", List::Fields);
     canvas.list(bytes, "Bytes", List::Bytes);
 }
