@@ -1,7 +1,7 @@
 //! Flags about pictures that several commands share. Those about replaying are `replay::Flags`.
 
 use acreplay_compare::image::Tolerance;
-use acreplay_render::{Camera, Options, Profile, Size};
+use acreplay_render::{Camera, Hidden, Options, Overlay, Profile, Size};
 use anyhow::{Context, Result};
 
 /// How a picture is drawn.
@@ -13,7 +13,7 @@ pub(crate) struct View {
     /// The retail rules, or those with multisampling, per-pixel light, shadows and moving water
     #[arg(long, value_name = "faithful|enhanced", default_value_t)]
     pub(crate) profile: Profile,
-    /// follow, wide, ground, or [LANDBLOCK:]X,Y,Z,HEADING,PITCH[,FOV] in metres and degrees
+    /// follow, wide, ground, top, or [LANDBLOCK:]X,Y,Z,HEADING,PITCH[,FOV] in metres and degrees
     #[arg(long, default_value_t, allow_hyphen_values = true)]
     pub(crate) camera: Camera,
 }
@@ -23,6 +23,25 @@ impl View {
         let mut options = Options::default();
         options.size = self.size.unwrap_or_default();
         (options.profile, options.camera) = (self.profile, self.camera);
+        options
+    }
+}
+
+/// What is drawn over a picture, and what is left out of it.
+#[derive(clap::Args)]
+pub(crate) struct Layers {
+    /// Mark objects, emitters, tiers or cells
+    #[arg(long, value_name = "WHAT", value_delimiter = ',')]
+    overlay: Vec<Overlay>,
+    /// Leave out sky, terrain, objects or effects
+    #[arg(long, value_name = "WHAT", value_delimiter = ',')]
+    hide: Vec<Hidden>,
+}
+
+impl Layers {
+    pub(crate) fn over(&self, mut options: Options) -> Options {
+        options.overlays = self.overlay.iter().copied().collect();
+        options.hidden = self.hide.iter().copied().collect();
         options
     }
 }

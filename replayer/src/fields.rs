@@ -85,8 +85,13 @@ fn add_labels(json: &mut Json, fields: &[Field]) {
     fn label_of<'a>(fields: &'a [Field], name: &str, json: &Json) -> Option<&'a str> {
         fields.iter().find_map(|field| match &field.value {
             Value::Group(inner) | Value::List(inner) => label_of(inner, name, json),
-            &Value::Integer(number) if field.name == name => {
-                let is_same = *json == number as u64 || *json == Guid(number as u32).to_string();
+            value if field.name == name => {
+                let number = match *value {
+                    Value::Integer(number) => number as u64,
+                    Value::Id(number) => number.into(),
+                    _ => return None,
+                };
+                let is_same = *json == number || *json == Guid(number as u32).to_string();
                 field.label.as_deref().filter(|_| is_same)
             }
             _ => None,

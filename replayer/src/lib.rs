@@ -37,7 +37,7 @@ pub use counts::{CountPair, CountSpan, Series};
 pub use dispatch::{Dispatch, Dispatches, Function, HookTotals, per_minute};
 pub use divergence::Divergence;
 #[doc(hidden)]
-pub use divergence::{RunComparison, RunFrame, StoredFrames, is_unmatched};
+pub use divergence::{KindCounts, RunComparison, RunFrame, StoredFrames, is_unmatched};
 pub use error::{Error, Result};
 pub use moment::{Landmark, Landmarks, Moment, MomentError, MomentRange};
 pub use pack::Packed;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use acreplay_db::{Datagram, Items, Losses, Micros, Session};
-use acreplay_protocol::{Checksum, Decoder, Message, MessageError, RawMessage, Sender};
+use acreplay_protocol::{Checksum, Decoder, Header, Message, MessageError, RawMessage, Sender};
 use acreplay_recorder::{decoder_for, losses_of, route_of};
 use acreplay_sim::{FrameNumber, Input, Payload};
 
@@ -17,6 +17,7 @@ pub struct Arrival {
     pub time: Micros,
     pub sender: Sender,
     pub checksum: Checksum,
+    pub(crate) header: Option<Header>,
     /// From a TimeSync or a ConnectRequest.
     pub server_time: Option<f64>,
     /// Those that it completed, in order and each once.
@@ -86,6 +87,7 @@ impl Iterator for Traffic {
             time: datagram.time,
             sender: route.sender,
             checksum: decoded.checksum,
+            header: Header::parse(&datagram.bytes).ok(),
             server_time: decoded.time_sync.or(decoded.connect_time),
             messages: decoded.messages.into_iter().map(owned).collect(),
         }))

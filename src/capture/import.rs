@@ -19,7 +19,7 @@ use crate::{Verdict, print, progress};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  acreplay import evening.pcapng -o evening.acr")]
 pub(crate) struct Args {
-    /// pcap or pcapng files, plain or packed with gzip, zstd, xz or lz4, in any order
+    /// pcap or pcapng files or Dereth's .jsonl, plain or packed with gzip, zstd, xz or lz4, in any order
     #[arg(required = true, value_name = "CAPTURE")]
     captures: Vec<PathBuf>,
     /// The session to write

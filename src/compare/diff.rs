@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use acreplay_compare::diff::{Diff, Shot, Side};
 use acreplay_db::{Run, RunSource, Session};
 use acreplay_replayer::{Choices, Moment, Replayer};
+use acreplay_sim::Subsystem;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::flags::Comparing;
@@ -38,10 +39,18 @@ pub(crate) struct Args {
     /// Compare no pictures, as on a machine without a graphics adapter
     #[arg(long, conflicts_with = "at")]
     no_pictures: bool,
+    /// Leave out the events and state of clock, objects, streaming, sky, scripts or emitters
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = subsystem)]
+    ignore_subsystem: Vec<Subsystem>,
     #[command(flatten)]
     comparing: Comparing,
     #[command(flatten)]
     replay: Flags,
+}
+
+fn subsystem(name: &str) -> Result<Subsystem> {
+    let known = Subsystem::ALL.iter().find(|it| it.name().eq_ignore_ascii_case(name.trim()));
+    known.copied().context("expected clock, objects, streaming, sky, scripts or emitters; for render there is --no-pictures")
 }
 
 pub(crate) fn run(args: &Args) -> Result<Verdict> {
@@ -49,6 +58,15 @@ pub(crate) fn run(args: &Args) -> Result<Verdict> {
     let [a, b] = args.sides()?;
     let mut options = args.comparing.options();
     (options.shots, options.no_pictures) = (args.shots([&a, &b])?, args.no_pictures);
+    options.ignored_subsystems.clone_from(&args.ignore_subsystem);
+    ensure!(
+        args.ignore_subsystem.is_empty() || a.is_modelled() && b.is_modelled(),
+        "--ignore-subsystem is for two modelled runs; --hook chooses what to compare with an observed one"
+    );
+    ensure!(
+        Subsystem::ALL.iter().any(|it| !args.ignore_subsystem.contains(it)),
+        "--ignore-subsystem leaves no subsystem to compare"
+    );
     let diff = Diff::of(&a, &b, &options)?;
 
     ensure!(

@@ -5,11 +5,15 @@ use std::path::{Path, PathBuf};
 
 use acreplay_db::Source;
 use acreplay_replayer::MomentRange;
-use acreplay_traces::{Kinds, Selection, Sink, Table, TraceCounts};
+use acreplay_traces::{
+    Collection, FileCounts, Kinds, ParquetExport, Selection, Shard, Sink, Table, TraceCounts,
+};
 use anyhow::{Context, Result, bail, ensure};
 use clap::builder::PossibleValuesParser;
 use serde::Serialize;
 
+use super::collection;
+use crate::interrupt::Scratch;
 use crate::output::{Output, cannot_write, ensure_not_input};
 use crate::replay::Flags;
 use crate::{Verdict, print, progress};
@@ -23,21 +27,27 @@ enum Format {
     Csv,
     /// The datagrams, for Wireshark
     Pcapng,
+    /// The tables of `sql`, typed, for DuckDB and Spark
+    Parquet,
+    /// The datagrams, as one of Dereth's recordings
+    Dereth,
 }
 
-/// Write a session as a Chrome trace, as CSV tables or as a capture
+/// Write a session as a Chrome trace or a capture, and sessions or captures as tables
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  \
     acreplay export storm.acr --format chrome -o storm.json.gz\n  \
     acreplay export storm.acr --format csv -o tables --range burst:1..\n  \
-    acreplay export storm.acr --format pcapng -o storm.pcapng")]
+    acreplay export storm.acr --format pcapng -o storm.pcapng\n  \
+    acreplay export captures.7z --format parquet -o tables --shard 1/4")]
 pub(crate) struct Args {
-    /// The session file
+    /// The session. For CSV and Parquet also a capture, or a folder, zip or 7z with both at any depth
+    #[arg(value_name = "PATH")]
     session: PathBuf,
     /// What to write [default: by the extension]
     #[arg(long, ignore_case = true)]
     format: Option<Format>,
-    /// The file, gzipped if it ends in .gz. For CSV, a name without .csv is a folder for all tables
+    /// The file, gzipped if it ends in .gz. For Parquet, and for CSV without .csv, a folder of tables
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
     /// Only from A up to B: frames, times or landmarks
@@ -47,11 +57,14 @@ pub(crate) struct Args {
     /// block, sky and counter
     #[arg(long)]
     kind: Vec<Kinds>,
-    /// For CSV, only these tables [default: events for a file, all for a folder]
+    /// For CSV and Parquet, only these tables [default: events for a file, all for a folder]
     #[arg(long, value_delimiter = ',', ignore_case = true)]
     #[arg(value_parser = PossibleValuesParser::new(Table::ALL.iter().map(|table| table.name())))]
     table: Vec<String>,
-    /// Replace files that exist
+    /// For Parquet, only the Ith of N parts of the files, counted from 1
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// Replace files that exist. Without it, Parquet goes on where an earlier export stopped
     #[arg(long)]
     force: bool,
     /// Print the result as JSON
@@ -73,6 +86,9 @@ struct Export {
     files: Vec<Written>,
     /// A sentence for each damaged chunk.
     left_out: Vec<String>,
+    /// Unless the input is one session.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    inputs: Option<FileCounts>,
 }
 
 #[derive(Serialize)]
@@ -98,6 +114,7 @@ impl Format {
             "json" => Some(Self::Chrome),
             "csv" => Some(Self::Csv),
             "pcapng" => Some(Self::Pcapng),
+            "jsonl" => Some(Self::Dereth),
             _ => None,
         }
     }
@@ -105,12 +122,22 @@ impl Format {
 
 pub(crate) fn run(args: &Args) -> Result<Verdict> {
     let format = args.format.or(Format::of(&args.output));
-    let format = format.context("give --format, or a name that ends in .json, .csv or .pcapng")?;
-    ensure!(format == Format::Csv || args.table.is_empty(), "--table is for --format csv");
+    let format =
+        format.context("give --format, or a name that ends in .json, .csv, .pcapng or .jsonl")?;
+    let is_tables = matches!(format, Format::Csv | Format::Parquet);
+    ensure!(is_tables || args.table.is_empty(), "--table is for --format csv and parquet");
+    ensure!(format == Format::Parquet || args.shard.is_none(), "--shard is for --format parquet");
+    ensure!(
+        is_tables || Collection::is_one_session(&args.session),
+        "{} is not a session, and this format holds one; `acreplay import` makes one of a capture",
+        args.session.display()
+    );
     let export = match format {
         Format::Chrome => chrome(args),
         Format::Csv => csv(args),
         Format::Pcapng => pcapng(args),
+        Format::Parquet => parquet(args),
+        Format::Dereth => dereth(args),
     }?;
     let report = Report { format, export };
     for damage in &report.export.left_out {
@@ -124,7 +151,7 @@ fn chrome(args: &Args) -> Result<Export> {
     let selection = args.select(&[Table::EVENTS])?;
     let frames = selection.session().facts()?.frames();
     let bar = progress::bar("Exporting", selection.range.as_ref().map_or(frames, |it| it.end.0));
-    args.write(&selection, std::slice::from_ref(&args.output), |_, sink| {
+    args.write_one(&selection, |sink| {
         let counts = acreplay_traces::write_chrome(&selection, sink, |done| bar.set_position(done));
         counts.map(Holds::Trace)
     })
@@ -133,7 +160,7 @@ fn chrome(args: &Args) -> Result<Export> {
 fn pcapng(args: &Args) -> Result<Export> {
     ensure!(args.kind.is_empty(), "--kind selects events, and a capture has none");
     let selection = args.select(&[])?;
-    let files = args.write(&selection, std::slice::from_ref(&args.output), |_, sink| {
+    let files = args.write_one(&selection, |sink| {
         acreplay_traces::write_pcapng(&selection, sink).map(|packets| Holds::Capture { packets })
     })?;
     if selection.session().facts()?.source == Source::Scenario {
@@ -145,29 +172,107 @@ fn pcapng(args: &Args) -> Result<Export> {
     Ok(files)
 }
 
+fn dereth(args: &Args) -> Result<Export> {
+    ensure!(args.kind.is_empty(), "--kind selects events, and a recording has none");
+    let selection = args.select(&[])?;
+    args.write_one(&selection, |sink| {
+        let counts = acreplay_traces::write_dereth(&selection, sink)?;
+        if counts.servers > 1 {
+            print::warning(format!(
+                "the session has {} servers and Dereth's own recordings have one, so `pair` goes \
+                 past 1",
+                counts.servers
+            ));
+        }
+        Ok(Holds::Capture { packets: counts.datagrams })
+    })
+}
+
+fn parquet(args: &Args) -> Result<Export> {
+    let (folder, tables, files) = (&args.output, &args.tables(Table::ALL), args.collection()?);
+    ensure!(args.session.exists(), "there is no file or folder {}", args.session.display());
+    ensure!(!folder.is_file(), "{} is a file, not a folder", folder.display());
+    ensure_not_input(folder, &args.session)?;
+    let drafts = std::fs::create_dir_all(folder).and_then(|()| Scratch::within(folder));
+    let drafts = drafts.with_context(|| cannot_write(folder))?;
+    let export = ParquetExport { folder, drafts: drafts.path(), tables, force: args.force };
+    let report = collection::read(&files, |progress| export.write(&files, progress));
+    let report = report.map_err(|error| failure(error, folder))?;
+    let written = tables.iter().map(|table| {
+        let folder = folder.join(table.name());
+        let parts = std::fs::read_dir(&folder)?.map(|part| Ok(part?.metadata()?.len()));
+        let (file, bytes) = (folder.display().to_string(), parts.sum::<Result<u64>>()?);
+        let holds = Holds::Table { table: table.name(), rows: report.rows[table.name()] };
+        Ok(Written { file, bytes, holds })
+    });
+    let files = written.collect::<Result<_>>()?;
+    Ok(Export { files, left_out: Vec::new(), inputs: Some(report.inputs) })
+}
+
+/// Names the output only if writing is what failed.
+fn failure(error: acreplay_traces::Error, output: &Path) -> anyhow::Error {
+    match error {
+        acreplay_traces::Error::Write(_) => {
+            anyhow::Error::from(error).context(cannot_write(output))
+        }
+        error => error.into(),
+    }
+}
+
 fn csv(args: &Args) -> Result<Export> {
     let is_file = Format::of(&args.output) == Some(Format::Csv);
-    let is_named = |it: &Table| args.table.iter().any(|name| name.eq_ignore_ascii_case(it.name()));
-    let tables: Vec<Table> = match (args.table.is_empty(), is_file) {
-        (true, true) => vec![Table::EVENTS],
-        (true, false) => Table::ALL.to_vec(),
-        (false, _) => Table::ALL.iter().copied().filter(is_named).collect(),
-    };
+    let tables = args.tables(if is_file { &[Table::EVENTS] } else { Table::ALL });
     let in_folder = |table: &Table| args.output.join(format!("{}.csv", table.name()));
     let paths: Vec<PathBuf> = match tables.len() {
         _ if !is_file => tables.iter().map(in_folder).collect(),
         1 => vec![args.output.clone()],
         _ => bail!("a .csv file holds one table; for several, give -o a folder"),
     };
-    let selection = args.select(&tables)?;
     ensure!(is_file || !args.output.is_file(), "{} is a file, not a folder", args.output.display());
-    args.write(&selection, &paths, |number, sink| {
-        let rows = acreplay_traces::write_csv(&selection, tables[number], sink)?;
-        Ok(Holds::Table { table: tables[number].name(), rows })
-    })
+    let holds = |(table, rows): (&Table, u64)| Holds::Table { table: table.name(), rows };
+    if Collection::is_one_session(&args.session) {
+        let selection = args.select(&tables)?;
+        let files = args.write(&paths, |sinks| {
+            let sheets = tables.iter().zip(sinks).map(|(table, sink)| {
+                Ok(holds((table, acreplay_traces::write_csv(&selection, *table, sink)?)))
+            });
+            sheets.collect()
+        })?;
+        return Ok(Export { files, left_out: selection.session().skipped(), inputs: None });
+    }
+    let (files, mut inputs) = (args.collection()?, None);
+    let files = args.write(&paths, |sinks| {
+        let (rows, counts) = collection::read(&files, |progress| {
+            acreplay_traces::write_csv_of(&files, &tables, sinks, progress)
+        })?;
+        inputs = Some(counts);
+        Ok(tables.iter().zip(rows).map(holds).collect())
+    })?;
+    Ok(Export { files, left_out: Vec::new(), inputs })
 }
 
 impl Args {
+    fn tables(&self, default: &[Table]) -> Vec<Table> {
+        let is_named =
+            |it: &Table| self.table.iter().any(|name| name.eq_ignore_ascii_case(it.name()));
+        if self.table.is_empty() {
+            default.to_vec()
+        } else {
+            Table::ALL.iter().copied().filter(is_named).collect()
+        }
+    }
+
+    fn collection(&self) -> Result<Collection> {
+        ensure!(
+            self.range.is_none(),
+            "--range is for one session, and not for Parquet; every table has frames or seconds to filter by"
+        );
+        let mut files = Collection::new(&self.session);
+        (files.choices, files.kinds) = (self.replay.choices(), self.kind.iter().cloned().collect());
+        (files.shard, files.output) = (self.shard, Some(self.output.clone()));
+        Ok(files)
+    }
+
     fn select(&self, tables: &[Table]) -> Result<Selection> {
         let session = progress::reading("Exporting", &self.session)?.skipping_damage();
         let session = crate::session::without_secrets(session)?;
@@ -185,13 +290,22 @@ impl Args {
         Ok(selection)
     }
 
+    fn write_one(
+        &self,
+        selection: &Selection,
+        fill: impl FnOnce(&mut Sink) -> acreplay_traces::Result<Holds>,
+    ) -> Result<Export> {
+        let files =
+            self.write(std::slice::from_ref(&self.output), |sinks| Ok(vec![fill(&mut sinks[0])?]))?;
+        Ok(Export { files, left_out: selection.session().skipped(), inputs: None })
+    }
+
     /// The files appear once all of them are written.
     fn write(
         &self,
-        selection: &Selection,
         paths: &[PathBuf],
-        mut fill: impl FnMut(usize, &mut Sink) -> acreplay_traces::Result<Holds>,
-    ) -> Result<Export> {
+        fill: impl FnOnce(&mut [Sink]) -> acreplay_traces::Result<Vec<Holds>>,
+    ) -> Result<Vec<Written>> {
         let reserve = |path: &PathBuf| {
             ensure_not_input(path, &self.session)?;
             let in_folder = *path != self.output;
@@ -202,17 +316,20 @@ impl Args {
             }
         };
         let outputs = paths.iter().map(reserve).collect::<Result<Vec<_>>>()?;
+        let sinks = outputs.iter().map(|output| Sink::create(output.draft()));
+        let sinks = sinks.collect::<std::io::Result<Vec<_>>>();
+        let mut sinks = sinks.with_context(|| cannot_write(&self.output))?;
+        let holds = fill(&mut sinks).map_err(|error| failure(error, &self.output))?;
         let mut files = Vec::new();
-        for (number, (output, path)) in outputs.iter().zip(paths).enumerate() {
-            let failure = || cannot_write(path);
-            let mut sink = Sink::create(output.draft()).with_context(failure)?;
-            let holds = fill(number, &mut sink).with_context(failure)?;
-            sink.finish().with_context(failure)?;
+        for ((output, path), (sink, holds)) in
+            outputs.iter().zip(paths).zip(sinks.into_iter().zip(holds))
+        {
+            sink.finish().with_context(|| cannot_write(path))?;
             let (file, bytes) = (path.display().to_string(), output.draft().metadata()?.len());
             files.push(Written { file, bytes, holds });
         }
         Output::commit_all(&outputs)?;
-        Ok(Export { files, left_out: selection.session().skipped() })
+        Ok(files)
     }
 }
 
@@ -230,6 +347,6 @@ impl fmt::Display for Report {
                 Holds::Capture { packets } => writeln!(f, "{packets} packets"),
             }?;
         }
-        Ok(())
+        self.export.inputs.iter().try_for_each(|it| writeln!(f, "{}", collection::describe(it)))
     }
 }

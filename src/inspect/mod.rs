@@ -1,5 +1,6 @@
 //! Commands that explain, export and query a session.
 
+mod collection;
 pub(crate) mod export;
 pub(crate) mod sql;
 pub(crate) mod why;

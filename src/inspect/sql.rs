@@ -3,20 +3,22 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use acreplay_traces::{Query, Table};
+use acreplay_traces::{Collection, Query, Table};
 use anyhow::Result;
 
+use super::collection;
 use crate::replay::Flags;
 use crate::{Verdict, print, progress};
 
-/// Ask a session anything in read-only SQL
+/// Ask a session, or a whole folder or archive of captures, anything in read-only SQL
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  \
     acreplay sql --tables\n  \
-    acreplay sql storm.acr \"select name, count(*) from messages group by 1 order by 2 desc\"")]
+    acreplay sql storm.acr \"select name, count(*) from messages group by 1 order by 2 desc\"\n  \
+    acreplay sql captures.zip \"select file, cell, x, y from objects where name = 'Ulgrim'\"")]
 pub(crate) struct Args {
-    /// The session file, which is never changed
-    #[arg(required_unless_present = "tables")]
+    /// A session or a capture; or a folder, zip or 7z with them at any depth. Nothing is changed
+    #[arg(required_unless_present = "tables", value_name = "PATH")]
     session: Option<PathBuf>,
     /// One SELECT statement in SQLite's dialect
     #[arg(required_unless_present = "tables", conflicts_with = "tables")]
@@ -42,10 +44,19 @@ pub(crate) fn run(args: &Args) -> Result<Verdict> {
         print::either(args.json, &Table::ALL, catalog())?;
         return Ok(Verdict::Fine);
     };
-    let query = Query::new(query)?;
-    let selection =
-        super::open_for(query.tables(), progress::reading("Reading", session)?, &args.replay)?;
-    let answer = query.run(&selection, Duration::from_secs(args.timeout))?;
+    let (query, timeout) = (Query::new(query)?, Duration::from_secs(args.timeout));
+    let answer = if Collection::is_one_session(session) {
+        let session = progress::reading("Reading", session)?;
+        let selection = super::open_for(query.tables(), session, &args.replay)?;
+        query.run(&selection, timeout)?
+    } else {
+        let mut files = Collection::new(session);
+        files.choices = args.replay.choices();
+        let (answer, counts) =
+            collection::read(&files, |progress| query.run_over(&files, timeout, progress))?;
+        print::note(collection::describe(&counts));
+        answer
+    };
     match (args.json, args.csv) {
         (true, _) => print::json(&answer),
         (_, true) => print::text(answer.csv()?),

@@ -12,7 +12,7 @@ use anyhow::{Context, Result, ensure};
 use super::destination::{Format, Reservation, write_png};
 use super::keep::Keeping;
 use super::report::{Report, Tally, milliseconds};
-use crate::flags::View;
+use crate::flags::{Layers, View};
 use crate::output::{Output, cannot_write, ensure_not_input};
 use crate::replay::Flags;
 use crate::{Verdict, print, progress};
@@ -41,7 +41,7 @@ pub(crate) struct Args {
     #[arg(short, long, value_name = "OUT", required_unless_present = "save")]
     output: Option<PathBuf>,
     /// Keep the pictures in the session, as the baseline for diff and bisect
-    #[arg(long)]
+    #[arg(long, conflicts_with_all = ["overlay", "hide"])]
     save: bool,
     /// The step through the range, in frames or as a time [default: 1; 16 tiles for a sheet]
     #[arg(long, conflicts_with = "at", value_name = "STEP", value_parser = step)]
@@ -51,6 +51,8 @@ pub(crate) struct Args {
     format: Option<Format>,
     #[command(flatten)]
     view: View,
+    #[command(flatten)]
+    layers: Layers,
     /// Also write a PNG coloured by what each pixel shows: sky, terrain, water, object or effect
     #[arg(long, conflicts_with = "range", requires = "output", value_name = "FILE")]
     ids: Option<PathBuf>,
@@ -167,7 +169,7 @@ fn only_save(args: &Args) -> Result<Verdict> {
 
 impl Args {
     fn options(&self, format: Format) -> Options {
-        let mut options = self.view.options();
+        let mut options = self.layers.over(self.view.options());
         let tile = SHEET_TILE.filter(|_| format == Format::Sheet);
         options.size = self.view.size.or(tile).unwrap_or_default();
         options.ids = self.ids.is_some();

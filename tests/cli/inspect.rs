@@ -1,5 +1,6 @@
 //! `why`, `export`, `sql`, and acreplay's own trace.
 
+mod collections;
 mod export;
 mod messages;
 mod sql;

@@ -2,6 +2,7 @@
 
 mod command;
 mod gallery;
+mod layers;
 mod rooms;
 
 use std::fs::File;

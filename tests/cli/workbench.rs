@@ -156,3 +156,12 @@ fn mistakes_are_refused_before_the_screen_is_taken() {
         assert!(said.contains(words), "{args:?}: {said}");
     }
 }
+
+#[test]
+fn a_real_capture_has_its_time_of_day_and_its_packets() {
+    let Some(capture) = acreplay_testkit::shared("captures/retail-academy.pcap") else { return };
+    let sandbox = Sandbox::new();
+    sandbox.ok(&["import", capture.to_str().unwrap(), "-o", "s.acr", "--no-run"]);
+    let mut terminal = Terminal::run(&sandbox, &["tui", "s.acr", "--graphics", "off"]);
+    terminal.sees("paused").press("6").sees("2017-01-24 22:09").quit("q");
+}

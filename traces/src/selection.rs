@@ -59,12 +59,15 @@ pub struct Selection {
     pub range: Option<Range<FrameNumber>>,
     pub kinds: Kinds,
     pub(crate) session: Session,
+    /// What the `file` column says.
+    pub(crate) file: String,
     replayer: Option<Replayer>,
 }
 
 impl From<Session> for Selection {
     fn from(session: Session) -> Self {
-        Self { range: None, kinds: Kinds::default(), session, replayer: None }
+        let file = session.path().file_name().unwrap_or_default().to_string_lossy().into_owned();
+        Self { range: None, kinds: Kinds::default(), session, file, replayer: None }
     }
 }
 
@@ -86,6 +89,11 @@ impl Selection {
         let replayer = self.replayer.clone().map_or_else(as_stored, Ok)?;
         let range = self.range.clone().unwrap_or_else(|| replayer.window());
         Ok((replayer, range))
+    }
+
+    /// What the content of its replay lacks, if it has one.
+    pub(crate) fn caveat(&self) -> Option<&'static str> {
+        self.replayer.as_ref()?.content_origin().caveat()
     }
 
     /// For what is stored, which may lie outside the frames of the replay.

@@ -95,6 +95,10 @@ fn press_on_tab(state: &mut State, places: &Places, code: KeyCode) {
         KeyCode::Backspace => state.go_back(),
         KeyCode::Esc => state.clear_filter(),
         KeyCode::Char('/') => state.overlay = Some(search::open(&state.side, String::new())),
+        KeyCode::Char('f') => {
+            let text = state.selections.messages_where.clone().unwrap_or_default();
+            state.overlay = Some(Overlay::Filter { text });
+        }
         KeyCode::Char(':') => state.overlay = Some(Overlay::GoTo { text: String::new() }),
         KeyCode::Char('?') | KeyCode::F(1) => state.overlay = Some(Overlay::Help { scroll: 0 }),
         KeyCode::Char('c') => state.next_camera(),
@@ -145,7 +149,12 @@ fn press_on_overlay(state: &mut State, places: &Places, code: KeyCode) {
                 None => {}
             }
         }
-        (Overlay::GoTo { text }, _) => drop(edit(text, code)),
+        (Overlay::Filter { text }, KeyCode::Enter) => {
+            let text = std::mem::take(text);
+            state.overlay = None;
+            state.filter_messages(&text);
+        }
+        (Overlay::GoTo { text } | Overlay::Filter { text }, _) => drop(edit(text, code)),
         (Overlay::Why(sheet) | Overlay::Search { found: sheet, .. }, KeyCode::Enter) => {
             if let Some(target) = sheet.target() {
                 state.follow(target);

@@ -1,12 +1,9 @@
-//! Draws the cursor's frame on a thread of its own, one order at a time.
+//! Has the cursor's frame drawn, and turns it into what the terminal can show.
 
 use std::collections::BTreeMap;
-use std::sync::mpsc::{Receiver, Sender, TryRecvError, channel};
 
-use acreplay_pictures::FrameRenderer;
 use acreplay_render::{self as render, Backend, Camera, IdBuffer, Pixels, Shown};
-use acreplay_replayer::Replayer;
-use acreplay_sim::{FrameNumber, Simulation};
+use acreplay_sim::FrameNumber;
 use image::imageops::FilterType;
 use image::{DynamicImage, RgbaImage};
 use ratatui::layout::Size;
@@ -17,7 +14,7 @@ use ratatui_image::protocol::Protocol;
 use ratatui_image::protocol::halfblocks::Halfblocks;
 
 use crate::Error;
-use acreplay_workbench::{State, Tab};
+use acreplay_workbench::{PictureThread, Renderers, Snapshot, State, Tab};
 
 /// Pixels drawn for each character cell, and then averaged, where a cell shows only two.
 const COARSE_CELL: (u32, u32) = (6, 12);
@@ -95,13 +92,6 @@ impl Picture {
     }
 }
 
-struct Job {
-    order: Order,
-    replayer: Replayer,
-    simulation: Simulation,
-    style: Style,
-}
-
 enum Style {
     Text,
     Blocks,
@@ -113,10 +103,8 @@ pub(crate) struct Painter {
     asked: bool,
     /// For a terminal that takes real pixels.
     picker: Option<Picker>,
-    /// Started by the first order, so that no adapter is opened before it is needed.
-    thread: Option<(Sender<Job>, Receiver<Picture>)>,
+    thread: PictureThread<Picture>,
     latest: Option<Order>,
-    busy: bool,
 }
 
 /// The protocol in which the terminal takes real pixels, if it has one.
@@ -128,11 +116,17 @@ pub fn ask_terminal_graphics() -> Option<String> {
 
 impl Painter {
     pub(crate) fn new(graphics: Graphics) -> Self {
-        Self { graphics, asked: false, picker: None, thread: None, latest: None, busy: false }
+        Self {
+            graphics,
+            asked: false,
+            picker: None,
+            thread: PictureThread::new(Backend::Auto),
+            latest: None,
+        }
     }
 
     pub(crate) fn is_busy(&self) -> bool {
-        self.busy
+        self.thread.is_busy()
     }
 
     /// Finds out, once, what the terminal can show. It swallows keys until the terminal answers.
@@ -153,63 +147,40 @@ impl Painter {
     }
 
     /// Does nothing while a picture is being drawn: the screen that shows that one orders the next.
-    pub(crate) fn order(&mut self, state: &State, size: Size) {
+    pub(crate) fn order(&mut self, state: &mut State, size: Size) {
         let (frame, full) = (state.frame(), state.tab == Tab::Picture);
         let order = Order { frame, size, swapped: state.swapped, camera: state.camera, full };
-        let ready = state.side.index.indexed().contains(&frame) && size.width.min(size.height) > 0;
-        if self.busy || !ready || self.graphics == Graphics::Off || self.latest == Some(order) {
+        let has_room = size.width.min(size.height) > 0;
+        if self.is_busy()
+            || !has_room
+            || self.graphics == Graphics::Off
+            || self.latest == Some(order)
+        {
             return;
         }
         let style = match self.picker.clone().filter(|_| full) {
             _ if self.graphics == Graphics::Text => Style::Text,
             picker => picker.map_or(Style::Blocks, Style::Pixels),
         };
-        let (replayer, simulation) = (state.side.replayer.clone(), state.side.simulation.clone());
-        let (jobs, _) = self.thread.get_or_insert_with(start);
-        // A thread that has gone is reported by `collect`.
-        let _ = jobs.send(Job { order, replayer, simulation, style });
-        (self.latest, self.busy) = (Some(order), true);
+        let Some(snapshot) = state.snapshot(false) else { return };
+        self.thread.start(move |renderers| match paint(renderers, &snapshot, order, style) {
+            Ok(painting) => Picture::Ready(Box::new(painting)),
+            Err(cause) => Picture::Failed(cause),
+        });
+        self.latest = Some(order);
     }
 
     /// The picture that was ordered, once it is drawn.
     pub(crate) fn collect(&mut self) -> Result<Option<Picture>, Error> {
-        match self.thread.as_ref().map(|(_, pictures)| pictures.try_recv()) {
-            Some(Ok(picture)) => {
-                self.busy = false;
-                Ok(Some(picture))
-            }
-            Some(Err(TryRecvError::Disconnected)) => Err(Error::Crashed("picture")),
-            _ => Ok(None),
-        }
+        self.thread.collect().ok_or(Error::Crashed("picture"))
     }
 }
 
-fn start() -> (Sender<Job>, Receiver<Picture>) {
-    let ((jobs, queue), (done, pictures)) = (channel::<Job>(), channel());
-    std::thread::spawn(move || {
-        // One for each side, whose content may differ.
-        let mut renderers = BTreeMap::new();
-        for job in queue {
-            let renderer = (renderers.entry(job.order.swapped))
-                .or_insert_with(|| FrameRenderer::new(&job.replayer, Backend::Auto));
-            let painted = renderer.as_mut().map_err(|error| error.to_string());
-            let picture = match painted.and_then(|renderer| paint(renderer, job)) {
-                Ok(painting) => Picture::Ready(Box::new(painting)),
-                Err(cause) => Picture::Failed(cause),
-            };
-            if done.send(picture).is_err() {
-                break;
-            }
-        }
-        // The process is ending, and some drivers crash if they are torn down meanwhile.
-        std::mem::forget(renderers);
-    });
-    (jobs, pictures)
-}
-
 fn paint(
-    renderer: &mut FrameRenderer,
-    Job { order, simulation, style, .. }: Job,
+    renderers: &mut Renderers,
+    snapshot: &Snapshot,
+    order: Order,
+    style: Style,
 ) -> Result<Painting, String> {
     let cell = match &style {
         Style::Pixels(picker) => {
@@ -223,7 +194,7 @@ fn paint(
     let mut options = render::Options::default();
     options.size = render::Size::new(width / shrink, height / shrink).unwrap_or_default();
     (options.camera, options.ids) = (order.camera, order.full);
-    let picture = renderer.draw(&simulation, &options).map_err(|error| error.to_string())?;
+    let picture = renderers.draw(snapshot, &options, false).map_err(|error| error.to_string())?;
     let cells = encode(&picture.pixels, order.size, &style).map_err(|error| error.to_string())?;
     let contents = picture.ids.as_ref().map(|ids| contents(ids, options.size)).unwrap_or_default();
     Ok(Painting { order, cells, contents, ids: picture.ids, pixels: options.size })

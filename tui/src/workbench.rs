@@ -12,11 +12,6 @@ use crate::view::{Canvas, Places};
 use crate::{Error, input, panes};
 use acreplay_workbench::{InView, Side, State};
 
-/// Between screens while something moves.
-const BUSY: Duration = Duration::from_millis(33);
-/// Between looks at a recording.
-const FOLLOWING: Duration = Duration::from_millis(200);
-
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
@@ -87,7 +82,7 @@ impl Workbench {
         let Self { state, picture, places, .. } = self;
         panes::draw(&mut Canvas { buffer, state, picture, places });
         if let Some(area) = self.places.picture {
-            self.painter.order(&self.state, area.as_size());
+            self.painter.order(&mut self.state, area.as_size());
         }
         if !self.color {
             for cell in &mut buffer.content {
@@ -98,14 +93,7 @@ impl Workbench {
 
     /// How soon to call [`Workbench::update`]. `None` when nothing changes until the next event.
     pub fn next_update(&self) -> Option<Duration> {
-        let sides = || self.state.sides();
-        if self.state.cursor.is_playing()
-            || self.painter.is_busy()
-            || sides().any(|it| it.is_reading())
-        {
-            Some(BUSY)
-        } else {
-            sides().any(|it| it.is_following()).then_some(FOLLOWING)
-        }
+        let painting = self.painter.is_busy().then_some(State::BUSY);
+        self.state.next_update().into_iter().chain(painting).min()
     }
 }

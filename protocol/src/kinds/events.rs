@@ -37,7 +37,7 @@ kinds! {
     0x00B8 => BookPage "* book:guid number page",
     0x00C3 => Inscription "more? data:bytes",
     0x00C9 => Appraisal "* object:guid +appraisal",
-    0x0147 => ChannelBroadcast "channel:id name:text text",
+    0x0147 => ChannelBroadcast "channel:id@channel name:text text",
     0x0148 => ChannelMembers "names:[text]",
     0x0149 => ChannelList "channels:[text]",
     0x01A7 => AttackDone "* error",

@@ -112,7 +112,7 @@ kinds! {
     0xF7E2 => DataFileRecord
         "file_type file_id record_type record:id iteration compressed:u8 version size data:bytes",
     0xF7E3 => DataFileRequest "record_type record:id",
-    0xF7E4 => DataFileError "record_type record:id error",
+    0xF7E4 => DataFileError "record_type record:id error:u32",
     0xF7E5 => DataFileCheck "* region name_language product languages:[u32]",
     0xF7E6 => DataFileCheckResponse "* language files iterations:bytes",
     0xF7E7 => DataFileBegin "expected_bytes revisions:[revision]",

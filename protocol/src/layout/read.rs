@@ -100,6 +100,12 @@ impl Dissector<'_> {
                 label = list.and_then(|list| list.label(number));
                 Value::Integer(number.into())
             }
+            Type::NamedId(list) => {
+                let id: u32 = self.input.read()?;
+                let low = |size: usize| u64::from(id) & ((1 << (8 * size)) - 1);
+                label = TABLE.lists.get(list).and_then(|list| list.label(low(list.size)));
+                Value::Id(id)
+            }
             Type::Unsigned(size) => Value::Integer(self.unsigned(*size)?.into()),
             Type::I32 => Value::Integer(self.input.read::<i32>()?.into()),
             Type::I64 => Value::Integer(self.unsigned(8)?.cast_signed().into()),

@@ -60,6 +60,7 @@ pub(super) enum Type {
     Packed(u32),
     Part(Word),
     Named(Word),
+    NamedId(Word),
     List(Box<Type>, Option<Sum>),
     Table(Box<[Type; 2]>),
     /// A slip in the table, which a test finds.
@@ -134,6 +135,8 @@ impl Type {
             return Self::Table([key, value].map(Self::parse).into());
         } else if let Some(base) = word.strip_prefix("packed@").and_then(number) {
             return Self::Packed(base as u32);
+        } else if let Some(list) = word.strip_prefix("id@").filter(|it| LISTS.contains_key(it)) {
+            return Self::NamedId(list);
         }
         match word {
             "u8" => Self::Unsigned(1),

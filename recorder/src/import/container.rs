@@ -1,4 +1,4 @@
-//! The frames of a pcap, pcapng or holtburger file, compressed or not, read as a stream.
+//! The frames of a pcap, pcapng, holtburger or Dereth file, compressed or not, read as a stream.
 
 use std::io::{self, Read};
 use std::net::SocketAddr;
@@ -9,7 +9,7 @@ use pcap_parser::traits::PcapNGPacketBlock;
 use pcap_parser::{Block, InterfaceDescriptionBlock, PcapError, PcapHeader, nom};
 
 use super::compression::Unpacked;
-use super::holtburger;
+use super::{dereth, holtburger};
 
 const READ_SIZE: u64 = 128 << 10;
 /// Far above any frame. A record that claims more is damage.
@@ -49,7 +49,7 @@ pub(super) enum OpenError {
     Empty,
     #[error("it ends after {0} bytes, inside its header")]
     CutShort(usize),
-    #[error("it is not a pcap, pcapng or holtburger capture: {0}")]
+    #[error("it is not a pcap, pcapng or holtburger capture, nor a Dereth recording: {0}")]
     Unrecognised(String),
 }
 
@@ -61,6 +61,8 @@ pub(super) struct Container {
     used: usize,
     before: u64,
     read_error: Option<io::Error>,
+    /// The rest of the file is in `buffer`.
+    is_all_read: bool,
     pub(super) tear: Option<Tear>,
 }
 
@@ -78,6 +80,7 @@ impl Container {
             used: 0,
             before: 0,
             read_error: None,
+            is_all_read: false,
             tear: None,
         };
         if !container.refill() {
@@ -86,6 +89,8 @@ impl Container {
         let start = &container.buffer;
         if holtburger::starts(start) {
             container.format = Format::Holtburger;
+        } else if dereth::starts(start) {
+            container.format = Format::Dereth(dereth::Reader::default());
         } else if !start.starts_with(PCAPNG_MAGIC) {
             let (rest, header) =
                 pcap_parser::parse_pcap_header(start).map_err(|error| match error {
@@ -107,7 +112,7 @@ impl Container {
     pub(super) fn find<T>(&mut self, mut pick: impl FnMut(Frame<'_>) -> Option<T>) -> Option<T> {
         while self.tear.is_none() {
             let unread = &self.buffer[self.used..];
-            match self.format.record(unread) {
+            match self.format.record(unread, self.is_all_read) {
                 Ok((rest, frame)) => {
                     self.used += unread.len() - rest.len();
                     if let Some(picked) = frame.and_then(&mut pick) {
@@ -118,7 +123,7 @@ impl Container {
                     self.tear_here("a record claims more than 16 MiB");
                 }
                 Err(nom::Err::Incomplete(_)) => {
-                    if self.refill() {
+                    if self.refill() || !std::mem::replace(&mut self.is_all_read, true) {
                         continue;
                     }
                     match self.read_error.as_ref().map(|error| format!("reading failed: {error}")) {
@@ -127,7 +132,13 @@ impl Container {
                         None => self.tear_here("it ends inside a record"),
                     }
                 }
-                Err(_) => self.tear_here("a record is damaged"),
+                Err(_) => {
+                    let cause = match &mut self.format {
+                        Format::Dereth(reader) => reader.problem.take(),
+                        _ => None,
+                    };
+                    self.tear_here(cause.as_deref().unwrap_or("a record is damaged"));
+                }
             }
         }
         None
@@ -170,6 +181,7 @@ fn describe(start: &[u8]) -> String {
         [b'P', b'K', 3, 4, ..] | [b'7', b'z', 0xBC, ..] | [b'R', b'a', b'r', b'!', ..] => {
             "it is an archive; unpack it first".into()
         }
+        [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => "it is UTF-16 text; save it as UTF-8".into(),
         [b'B', b'Z', b'h', ..] => "it is packed with bzip2; unpack it first".into(),
         _ if start.starts_with(b"SQLite format 3") => "it may be a session already".into(),
         _ => format!("it starts with \"{}\"", start[..start.len().min(8)].escape_ascii()),
@@ -180,16 +192,18 @@ enum Format {
     Pcap(PcapHeader),
     Pcapng { big_endian: bool, interfaces: Vec<Interface> },
     Holtburger,
+    Dereth(dereth::Reader),
 }
 
 pub(super) type Record<'a> = nom::IResult<&'a [u8], Option<Frame<'a>>, PcapError<&'a [u8]>>;
 
 impl Format {
-    fn record<'a>(&mut self, input: &'a [u8]) -> Record<'a> {
+    fn record<'a>(&'a mut self, input: &'a [u8], is_last: bool) -> Record<'a> {
         match self {
             Self::Pcap(header) => pcap_record(header, input),
             Self::Pcapng { big_endian, interfaces } => pcapng_block(big_endian, interfaces, input),
             Self::Holtburger => holtburger::record(input),
+            Self::Dereth(reader) => reader.record(input, is_last),
         }
     }
 }

@@ -11,7 +11,7 @@ use pcap_parser::nom::{self, IResult, Parser};
 use super::container::{Frame, Link, Record};
 
 /// The file names only the server. Failing other evidence, the higher port counts as the client's.
-const CLIENT: (Ipv4Addr, u16) = (Ipv4Addr::LOCALHOST, u16::MAX);
+pub(super) const CLIENT: (Ipv4Addr, u16) = (Ipv4Addr::LOCALHOST, u16::MAX);
 
 type Parsed<'a, T> = IResult<&'a [u8], T, PcapError<&'a [u8]>>;
 

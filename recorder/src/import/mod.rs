@@ -3,6 +3,7 @@
 mod clients;
 mod compression;
 mod container;
+mod dereth;
 mod duplicates;
 mod files;
 mod fragments;
@@ -99,6 +100,7 @@ pub fn import(
     warnings.extend(traffic_warnings(ledger.totals()));
     Ok(ImportReport {
         totals: ledger.finish(&warnings)?,
+        tears: files.iter().filter_map(|file| file.tear()).collect(),
         files: files.into_iter().map(|file| (file.path, file.frames.contents)).collect(),
         clients: seen,
         duration: timeline.now(),

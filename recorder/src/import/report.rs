@@ -54,6 +54,9 @@ pub struct ImportReport {
     /// Further captures of a datagram, which were left out.
     pub captured_twice: u64,
     pub warnings: Vec<String>,
+    /// Those of the warnings that say where a file stopped being readable.
+    #[doc(hidden)]
+    pub tears: Vec<String>,
 }
 
 impl ImportReport {

@@ -6,7 +6,7 @@ use acreplay_content::{Content, EnvCell, RecordId};
 use acreplay_render::{Backend, Error, Options, Picture, Region, Renderer, Shown};
 use acreplay_replayer::why::PixelContent;
 use acreplay_replayer::{ContentOrigin, Replayer};
-use acreplay_sim::{Owner, Scene, Settings, Simulation};
+use acreplay_sim::{Owner, Scene, Settings, Simulation, StandIn};
 
 /// Draws the frames of one replay. It can move to another thread.
 pub struct FrameRenderer {
@@ -33,9 +33,14 @@ impl FrameRenderer {
         self.renderer.adapter()
     }
 
+    /// As when a driver is reset: every later picture fails.
+    pub fn lose_device(&self) {
+        self.renderer.lose_device();
+    }
+
     /// Draws the frame that was simulated last, and nothing over it.
     pub fn draw(&mut self, simulation: &Simulation, options: &Options) -> Result<Picture, Error> {
-        self.renderer.draw(&simulation.scene(), options)
+        self.renderer.draw(&simulation.scene_with_stand_in().0, options)
     }
 
     /// As `draw`, for a picture that leaves the program: a caption says what it lacks, and its
@@ -45,9 +50,9 @@ impl FrameRenderer {
         simulation: &Simulation,
         options: &Options,
     ) -> Result<Picture, Error> {
-        let scene = simulation.scene();
+        let (scene, stand_in) = simulation.scene_with_stand_in();
         let mut picture = self.renderer.draw(&scene, options)?;
-        picture.pixels.caption(&caption(self.origin, &scene));
+        picture.pixels.caption(&caption(self.origin, &scene, stand_in));
         let hashes = simulation.records().filter_map(|(key, _)| self.content.hash(key));
         picture.content_hash = hashes.fold(picture.content_hash, u64::wrapping_add);
         Ok(picture)
@@ -110,7 +115,7 @@ pub fn pixel_content(Shown { region, owner, emitter, landblock, cell, .. }: Show
 }
 
 /// What someone who sees only the picture must know, a line for each thing.
-fn caption(origin: ContentOrigin, scene: &Scene) -> String {
+fn caption(origin: ContentOrigin, scene: &Scene, stand_in: Option<StandIn>) -> String {
     let in_dungeon = scene.viewer.is_some_and(|viewer| viewer.in_dungeon);
     let content = match origin {
         ContentOrigin::BuiltInSky if in_dungeon => Some("No DATs: indoors, placeholder objects"),
@@ -118,6 +123,12 @@ fn caption(origin: ContentOrigin, scene: &Scene) -> String {
         ContentOrigin::DatsWithoutCells => Some("No cell DAT: no land or rooms"),
         _ => None,
     };
-    let place = scene.viewer.is_none().then_some("The player has no position");
+    let place = match stand_in {
+        Some(StandIn::InPlace) => Some("Begun mid-play: the player is a stand-in"),
+        Some(StandIn::PlaceGuessed) => {
+            Some("Begun mid-play: a stand-in player, at a guessed place")
+        }
+        None => scene.viewer.is_none().then_some("The player has no position"),
+    };
     place.into_iter().chain(content).collect::<Vec<_>>().join("\n")
 }

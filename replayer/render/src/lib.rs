@@ -21,7 +21,7 @@ pub use encode::{Animation, Metadata};
 pub use error::{Error, ParseError};
 pub use gpu::choose_adapter;
 pub use ids::{IdBuffer, Region, Shown};
-pub use options::{Backend, Options, Profile, Size};
+pub use options::{Backend, Hidden, Options, Overlay, Profile, Set, Size};
 pub use overlay::ContactSheet;
 pub use picture::{Picture, Pixels, Stats};
 pub use renderer::Renderer;

@@ -1,8 +1,10 @@
 //! What a caller chooses about a picture. Each choice reads from and prints as text.
 
+use std::fmt;
+use std::marker::PhantomData;
 use std::str::FromStr;
 
-use strum::{EnumString, VariantNames};
+use strum::{EnumString, VariantArray, VariantNames};
 
 use crate::{Camera, ParseError};
 
@@ -14,6 +16,8 @@ pub struct Options {
     pub camera: Camera,
     /// Also fill [`Picture::ids`](crate::Picture::ids), which draws the scene a second time.
     pub ids: bool,
+    pub overlays: Set<Overlay>,
+    pub hidden: Set<Hidden>,
 }
 
 /// A picture's width and height in pixels, each from 1 to [`Size::LIMIT`].
@@ -94,6 +98,81 @@ pub enum Profile {
     Faithful,
     /// Adds multisampling, per-pixel light, sun shadows and animated water.
     Enhanced,
+}
+
+/// What can be marked over a picture.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, strum::Display, EnumString, VariantNames, VariantArray,
+)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[strum(parse_err_ty = ParseError, parse_err_fn = not_one_of::<Self>)]
+#[non_exhaustive]
+pub enum Overlay {
+    Objects,
+    Emitters,
+    /// The outline of each loaded landblock, by its streaming tier.
+    Tiers,
+    /// The rooms nearby, and the outdoor cells of the player's landblock.
+    Cells,
+}
+
+/// What can be left out of a picture.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, strum::Display, EnumString, VariantNames, VariantArray,
+)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[strum(parse_err_ty = ParseError, parse_err_fn = not_one_of::<Self>)]
+#[non_exhaustive]
+pub enum Hidden {
+    Sky,
+    /// With its water.
+    Terrain,
+    /// Server objects, statics and rooms.
+    Objects,
+    /// Particles, also those of the sky.
+    Effects,
+}
+
+/// Any of the values of [`Overlay`] or [`Hidden`]. It prints as a list with commas.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Set<T>(u32, PhantomData<T>);
+
+impl<T> Default for Set<T> {
+    fn default() -> Self {
+        Self(0, PhantomData)
+    }
+}
+
+impl<T: VariantArray + Copy + PartialEq> Set<T> {
+    fn bit(value: T) -> u32 {
+        T::VARIANTS.iter().position(|it| *it == value).map_or(0, |place| 1 << place)
+    }
+
+    pub fn has(self, value: T) -> bool {
+        self.0 & Self::bit(value) != 0
+    }
+
+    pub fn toggle(&mut self, value: T) {
+        self.0 ^= Self::bit(value);
+    }
+
+    /// Every value, and whether the set has it.
+    pub fn choices(self) -> impl Iterator<Item = (T, bool)> {
+        T::VARIANTS.iter().map(move |value| (*value, self.has(*value)))
+    }
+}
+
+impl<T: VariantArray + Copy + PartialEq> FromIterator<T> for Set<T> {
+    fn from_iter<I: IntoIterator<Item = T>>(values: I) -> Self {
+        Self(values.into_iter().fold(0, |bits, value| bits | Self::bit(value)), PhantomData)
+    }
+}
+
+impl<T: VariantArray + Copy + PartialEq + fmt::Display> fmt::Display for Set<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let names = self.choices().filter(|it| it.1).map(|it| it.0.to_string());
+        f.write_str(&Vec::from_iter(names).join(","))
+    }
 }
 
 /// The graphics interface to draw through.

@@ -3,7 +3,7 @@ use acreplay_sim::Scene;
 
 use crate::assets::Assets;
 use crate::gpu::{Gpu, Painter};
-use crate::overlay::place_labels;
+use crate::overlay::{draw_markers, place_labels};
 use crate::{Backend, Error, IdBuffer, Options, Picture, Pixels, draw_list};
 
 /// Draws scenes that were simulated with one content. It can move to another thread.
@@ -22,6 +22,12 @@ impl Renderer {
     /// The adapter's name, with its backend and driver.
     pub fn adapter(&self) -> &str {
         &self.assets.gpu.name
+    }
+
+    /// As when a driver is reset: every later picture fails.
+    #[doc(hidden)]
+    pub fn lose_device(&self) {
+        self.assets.gpu.device.destroy();
     }
 
     pub fn draw(&mut self, scene: &Scene, options: &Options) -> Result<Picture, Error> {
@@ -46,6 +52,7 @@ impl Renderer {
             ids = options.ids.then_some(buffer);
         }
         gpu.check()?;
+        draw_markers(&mut pixels, &plan.markers);
 
         let mut stats = plan.stats;
         stats.gpu_resources = self.assets.sizes().count();

@@ -105,6 +105,7 @@ impl Simulation {
         }
         for emitter in actor.emitters() {
             let parent = actor.part_place(emitter.spec.part, place, now);
+            scene.emitters.push((owner, parent.frame_from(scene.origin).origin));
             scene.particles.extend(emitter.particles(parent, scene.origin, now));
         }
     }

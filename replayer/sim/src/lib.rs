@@ -32,7 +32,7 @@ pub use journal::{Digests, Subsystem};
 pub use land::layout_of;
 pub use limits::Limit;
 #[doc(hidden)]
-pub use objects::subject;
+pub use objects::{StandIn, subject};
 pub use owner::{EventId, Owner, ParseOwnerError};
 pub use scene::*;
 pub use settings::{Rules, Settings, SettingsError, TimeOverride};

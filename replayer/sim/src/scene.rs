@@ -32,6 +32,9 @@ pub struct Scene {
     pub entities: Vec<Entity>,
     /// In the order of owner, emitter and slot.
     pub particles: Vec<Particle>,
+    /// Each live emitter's owner and place, in the order of their owners.
+    #[doc(hidden)]
+    pub emitters: Vec<(Owner, Vec3)>,
     /// The UV offset of each scrolling GfxObj. All its instances share it.
     pub uv_offsets: BTreeMap<RecordId, Vec2>,
 }
@@ -48,6 +51,7 @@ impl Scene {
             blocks: Vec::new(),
             entities: Vec::new(),
             particles: Vec::new(),
+            emitters: Vec::new(),
             uv_offsets: BTreeMap::new(),
         }
     }

@@ -1,9 +1,10 @@
 //! Compares the events that two runs have on one frame, and picks the one to report.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use acreplay_db as db;
 use acreplay_sim::{Event, EventKind, FrameNumber, Subsystem};
+use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::{Divergence, RunFrame};
@@ -28,6 +29,43 @@ impl<'a> ComparedEvent<'a> {
         let entity = entity.map(str::to_owned);
         let text = format!("{} {}", event.kind, Value::Object(fields));
         Some(Self { place, kind: &event.kind, subsystem, entity, text })
+    }
+}
+
+/// Leaving out the sky also leaves out the scripts and emitters of its objects.
+fn compared<'a>(events: &'a [db::Event], ignored: &[Subsystem]) -> Vec<ComparedEvent<'a>> {
+    let is_ignored = |event: &ComparedEvent| {
+        let is_of_sky = event.entity.as_ref().is_some_and(|it| it.starts_with("sky:"));
+        ignored.contains(&event.subsystem) || is_of_sky && ignored.contains(&Subsystem::Sky)
+    };
+    events.iter().enumerate().filter_map(ComparedEvent::of).filter(|it| !is_ignored(it)).collect()
+}
+
+/// How the events of one kind differ between two runs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct KindCounts {
+    /// Both have one on the same frame and about the same entity, with other fields.
+    pub changed: u64,
+    pub only_a: u64,
+    pub only_b: u64,
+}
+
+pub(super) fn count_kinds(
+    runs: [RunFrame; 2],
+    ignored: &[Subsystem],
+    kinds: &mut BTreeMap<String, KindCounts>,
+) {
+    let events = runs.map(RunFrame::events);
+    let [a, b] = events.each_ref().map(|events| compared(events, ignored));
+    let mut alike = BTreeMap::<_, [u64; 2]>::new();
+    for (side, events) in [unmatched(&a, &b), unmatched(&b, &a)].into_iter().enumerate() {
+        events.iter().for_each(|it| alike.entry((it.kind, &it.entity)).or_default()[side] += 1);
+    }
+    for ((kind, _), [a, b]) in alike {
+        let (counts, changed) = (kinds.entry(kind.to_owned()).or_default(), a.min(b));
+        counts.changed += changed;
+        counts.only_a += a - changed;
+        counts.only_b += b - changed;
     }
 }
 
@@ -71,13 +109,20 @@ fn first_unequal<'a>(
 
 impl Divergence {
     /// Compares the events that two runs have on one frame.
-    pub fn in_events(frame: FrameNumber, [a, b]: [&[db::Event]; 2]) -> Option<Self> {
+    pub fn in_events(frame: FrameNumber, runs: [&[db::Event]; 2]) -> Option<Self> {
+        Self::outside(&[], frame, runs)
+    }
+
+    fn outside(
+        ignored: &[Subsystem],
+        frame: FrameNumber,
+        [a, b]: [&[db::Event]; 2],
+    ) -> Option<Self> {
         let is_same = |(a, b): (&db::Event, &db::Event)| a.kind == b.kind && a.details == b.details;
         if a.len() == b.len() && a.iter().zip(b).all(is_same) {
             return None;
         }
-        let [a, b]: [Vec<ComparedEvent>; 2] =
-            [a, b].map(|events| events.iter().enumerate().filter_map(ComparedEvent::of).collect());
+        let [a, b] = [a, b].map(|events| compared(events, ignored));
         let pair = first_unequal(&a, &b)?;
         let first = pair.into_iter().flatten().next()?;
         let [stored, replayed] = pair.map(|event| event.map(|event| event.text.clone()));
@@ -94,14 +139,18 @@ impl Divergence {
     }
 }
 
-pub(super) fn compare(frame: FrameNumber, [a, b]: [RunFrame; 2]) -> Option<Divergence> {
+pub(super) fn compare(
+    frame: FrameNumber,
+    [a, b]: [RunFrame; 2],
+    ignored: &[Subsystem],
+) -> Option<Divergence> {
     // Nearly every frame agrees, and then no event need be turned into text.
     if let (RunFrame::Simulated(a, _), RunFrame::Simulated(b, _)) = (a, b)
         && compared_kinds(a).eq(compared_kinds(b))
     {
         return None;
     }
-    Divergence::in_events(frame, [&a.events(), &b.events()])
+    Divergence::outside(ignored, frame, [&a.events(), &b.events()])
 }
 
 fn compared_kinds(events: &[Event]) -> impl Iterator<Item = &EventKind> {

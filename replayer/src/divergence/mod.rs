@@ -4,13 +4,14 @@
 mod events;
 mod frame;
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use acreplay_db::Session;
 use acreplay_sim::{FrameNumber, Subsystem};
 use serde::Serialize;
 
-pub use self::events::is_unmatched;
+pub use self::events::{KindCounts, is_unmatched};
 pub use self::frame::{RunFrame, StoredFrames};
 
 /// A frame on which a replay differs from a stored run, or any run from another.
@@ -42,6 +43,7 @@ pub struct RunComparison {
     start: FrameNumber,
     /// The frame after the last one whose digests agreed. `None` once digests say nothing.
     unchecked_from: Option<FrameNumber>,
+    ignored: Vec<Subsystem>,
 }
 
 impl RunComparison {
@@ -49,14 +51,26 @@ impl RunComparison {
     pub fn new([a, b]: [FrameNumber; 2]) -> Self {
         // A trim drops traffic from before its window, so its digests are not the original's.
         match a == b {
-            true => Self { start: FrameNumber(0), unchecked_from: Some(FrameNumber(0)) },
+            true => {
+                Self { unchecked_from: Some(FrameNumber(0)), ..Self::of_events(FrameNumber(0)) }
+            }
             false => Self::of_events(a.max(b)),
         }
     }
 
     /// Leaves out digests, and the frames before `start`.
     pub fn of_events(start: FrameNumber) -> Self {
-        Self { start, unchecked_from: None }
+        Self { start, unchecked_from: None, ignored: Vec::new() }
+    }
+
+    #[must_use]
+    pub fn ignoring(self, subsystems: &[Subsystem]) -> Self {
+        Self { ignored: subsystems.to_vec(), ..self }
+    }
+
+    /// Adds the differences of a frame that has some.
+    pub fn count_kinds(&self, runs: [RunFrame; 2], kinds: &mut BTreeMap<String, KindCounts>) {
+        events::count_kinds(runs, &self.ignored, kinds);
     }
 
     /// Where the shorter of two runs ends, if that is a difference. A trim is meant to end early.
@@ -70,14 +84,20 @@ impl RunComparison {
         if frame < self.start {
             return None;
         }
-        let found = events::compare(frame, runs).or_else(|| self.compare_digests(frame, runs))?;
+        let found = events::compare(frame, runs, &self.ignored)
+            .or_else(|| self.compare_digests(frame, runs))?;
         self.unchecked_from = None;
         Some(found)
     }
 
     fn compare_digests(&mut self, frame: FrameNumber, [a, b]: [RunFrame; 2]) -> Option<Divergence> {
         let earliest_frame = self.unchecked_from?;
-        for &subsystem in Subsystem::ALL {
+        // The digests of scripts and emitters include those of the sky.
+        let is_ignored = |it: &Subsystem| {
+            self.ignored.contains(it)
+                || *it >= Subsystem::Sky && self.ignored.contains(&Subsystem::Sky)
+        };
+        for &subsystem in Subsystem::ALL.iter().filter(|it| !is_ignored(it)) {
             if a.digest(subsystem)? != b.digest(subsystem)? {
                 return Some(Divergence {
                     frame,

@@ -22,7 +22,7 @@ pub use self::catalog::{Catalog, KnownObject, Subject};
 pub use self::indexer::{Batch, Indexer, Progress};
 use self::peaks::Peaks;
 use self::snapshots::Snapshots;
-pub use self::wire::{Carried, Item, Wire};
+pub use self::wire::{Carried, Carrier, Item, Wire};
 use crate::{Function, Landmarks, Replayer, RunFrame};
 
 pub struct Index {

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use acreplay_protocol::{Checksum, Message, MessageKind, Sender};
+use acreplay_db::Micros;
+use acreplay_protocol::kinds::plain;
+use acreplay_protocol::{Checksum, Flags, Header, Message, MessageKind, Sender};
 use acreplay_sim::{FrameNumber, Input, Payload};
 
 use crate::{Arrival, WholeMessage};
@@ -47,20 +49,35 @@ impl Item {
     }
 }
 
+/// What is kept of a datagram.
+#[derive(Clone, Copy, Debug)]
+#[doc(hidden)]
+pub struct Carrier {
+    frame: FrameNumber,
+    pub time: Micros,
+    pub sequence: u32,
+    pub flags: Flags,
+    /// With its header.
+    pub size: u32,
+}
+
 #[derive(Default)]
 pub struct Wire {
     items: Vec<Item>,
     by_kind: BTreeMap<MessageKind, Vec<usize>>,
-    /// The frame of each datagram.
-    datagrams: Vec<FrameNumber>,
+    datagrams: Vec<Carrier>,
 }
 
 impl Wire {
     pub(super) fn add(&mut self, arrival: Arrival) {
         // A datagram stamped earlier than the one before it applies with that one.
-        let frame = arrival.frame().max(self.datagrams.last().copied().unwrap_or_default());
-        let Arrival { datagram, sender, checksum, server_time, messages, .. } = arrival;
-        self.datagrams.push(frame);
+        let frame =
+            arrival.frame().max(self.datagrams.last().map(|it| it.frame).unwrap_or_default());
+        let Arrival { datagram, time, sender, checksum, header, server_time, messages } = arrival;
+        let header =
+            header.map(|it| (it.sequence, it.flags, u32::from(it.size) + Header::SIZE as u32));
+        let (sequence, flags, size) = header.unwrap_or_default();
+        self.datagrams.push(Carrier { frame, time, sequence, flags, size });
         let time = server_time.map(Carried::Time);
         for carried in time.into_iter().chain(messages.into_iter().map(Carried::Message)) {
             let item = Item { datagram, frame, sender, checksum, carried };
@@ -76,7 +93,14 @@ impl Wire {
         &self.items
     }
 
-    pub(super) fn of_datagram(&self, datagram: u64) -> Range<usize> {
+    #[doc(hidden)]
+    pub fn carrier(&self, item: &Item) -> Option<&Carrier> {
+        self.datagrams.get(usize::try_from(item.datagram).ok()?)
+    }
+
+    /// The places in [`Wire::items`] of all that it brought.
+    #[doc(hidden)]
+    pub fn of_datagram(&self, datagram: u64) -> Range<usize> {
         let start = self.items.partition_point(|item| item.datagram < datagram);
         start..self.items.partition_point(|item| item.datagram <= datagram)
     }
@@ -86,8 +110,22 @@ impl Wire {
         &self.by_kind
     }
 
+    /// How many PlayScriptId and PlayScriptType messages arrive on these frames.
+    #[doc(hidden)]
+    pub fn script_requests_in(&self, frames: &Range<FrameNumber>) -> usize {
+        let count = |places: &Vec<usize>| {
+            let before = |frame| places.partition_point(|place| self.items[*place].frame < frame);
+            before(frames.end).saturating_sub(before(frames.start))
+        };
+        [plain::PlayScriptId, plain::PlayScriptType]
+            .iter()
+            .filter_map(|it| self.by_kind.get(it))
+            .map(count)
+            .sum()
+    }
+
     pub fn datagrams_in(&self, frames: &Range<FrameNumber>) -> usize {
-        let before = |frame| self.datagrams.partition_point(|arrived| *arrived < frame);
+        let before = |frame| self.datagrams.partition_point(|arrived| arrived.frame < frame);
         before(frames.end).saturating_sub(before(frames.start))
     }
 }

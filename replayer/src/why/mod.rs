@@ -21,7 +21,7 @@ pub use self::explanation::{Explanation, Note};
 pub use self::life::{Named, objects_named};
 use self::loss::Dependence;
 pub use self::object::{Decision, object};
-pub use self::packet::{Packet, message_fields};
+pub use self::packet::{Packet, fields_behind, message_fields};
 pub use self::pixel::{PixelContent, PixelContent as Sight, pixel, pixel as sight};
 
 /// A replay's events from the first one on. It may go past the moment in question.

@@ -49,7 +49,7 @@ impl Explanation {
         let Some((datagram, arrival)) = datagram.zip(arrival.transpose()?) else { return Ok(()) };
         let (message, fields) = match root.kind {
             EventKind::Message { message, .. } => {
-                (message.to_string(), fields(&arrival, root, history))
+                (message.to_string(), fields_behind(&arrival, root, history))
             }
             _ => (
                 "TimeSync".to_owned(),
@@ -68,8 +68,14 @@ impl Explanation {
     }
 }
 
-/// A datagram may complete several messages of one kind. Their events come in the same order.
-fn fields(arrival: &Arrival, root: &Event, history: &(impl History + ?Sized)) -> Option<Value> {
+/// The fields of the message that `root` stands for. A datagram may complete several of one kind,
+/// whose events come in the same order.
+#[doc(hidden)]
+pub fn fields_behind(
+    arrival: &Arrival,
+    root: &Event,
+    history: &(impl History + ?Sized),
+) -> Option<Value> {
     let EventKind::Message { message: kind, .. } = root.kind else { return None };
     let alike = |ids: &mut dyn Iterator<Item = u64>| {
         let events = ids.map_while(|id| history.event(EventId(id)));

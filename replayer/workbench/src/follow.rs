@@ -34,6 +34,7 @@ pub enum Overlay {
     Why(Sheet),
     Search { text: String, found: Sheet },
     GoTo { text: String },
+    Filter { text: String },
 }
 
 /// A few paragraphs to choose from.
@@ -123,7 +124,7 @@ impl State {
                 self.show(Tab::Objects, List::Objects, index.catalog().place_of(guid))
             }
             Target::Message(place) => {
-                self.selections.messages_of = None;
+                (self.selections.messages_of, self.selections.messages_where) = (None, None);
                 self.show(Tab::Messages, List::Messages, Some(place));
             }
             Target::EventsAbout(subject) => {
@@ -131,7 +132,7 @@ impl State {
                 self.show(Tab::Events, List::Events, None);
             }
             Target::MessagesOf(kind) => {
-                self.selections.messages_of = Some(kind);
+                (self.selections.messages_of, self.selections.messages_where) = (Some(kind), None);
                 self.show(Tab::Messages, List::Messages, None);
             }
             _ => {}
@@ -148,6 +149,14 @@ impl State {
         };
         let explanation = self.side.why(question).ok()?;
         Some(why::causes(&self.side, lead, &explanation))
+    }
+
+    /// An empty text shows every message.
+    pub fn filter_messages(&mut self, text: &str) {
+        self.remember();
+        self.selections.messages_of = None;
+        self.selections.messages_where = Some(text.trim().to_owned()).filter(|it| !it.is_empty());
+        self.show(Tab::Messages, List::Messages, None);
     }
 
     fn show(&mut self, tab: Tab, list: List, row: Option<usize>) {

@@ -183,7 +183,9 @@ impl State {
     pub fn clear_filter(&mut self) {
         match self.tab {
             Tab::Events => self.selections.events_about = None,
-            Tab::Messages => self.selections.messages_of = None,
+            Tab::Messages => {
+                (self.selections.messages_of, self.selections.messages_where) = (None, None)
+            }
             _ => return,
         }
         self.selections.choices.remove(&self.tab.lists()[0]);

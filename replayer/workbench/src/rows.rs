@@ -102,8 +102,12 @@ impl State {
             List::Messages => {
                 let of_kind =
                     |kind| index.wire().by_kind().get(&kind).map_or(&[][..], Vec::as_slice);
+                let matching = |text: &String| {
+                    if self.filter.text == *text { &self.filter.places[..] } else { &[] }
+                };
+                let places = self.selections.messages_where.as_ref().map(matching);
                 let (items, places) =
-                    (index.wire().items(), self.selections.messages_of.map(of_kind));
+                    (index.wire().items(), places.or(self.selections.messages_of.map(of_kind)));
                 let place = move |row: usize| places.map_or(row, |places| places[row]);
                 let len = places.map_or(items.len(), <[_]>::len);
                 Rows::new(len, move |row| Some(Target::Effects(place(row))))
@@ -188,6 +192,11 @@ impl State {
             Target::Effects(place) => Some((place, self.side.index.wire().items().get(place)?)),
             _ => None,
         }
+    }
+
+    /// A sentence on the packet that completed the selected message.
+    pub fn carrier(&self) -> Option<String> {
+        crate::words::carrier(&self.side, self.message()?.1)
     }
 
     pub fn fields(&self) -> Vec<Field> {

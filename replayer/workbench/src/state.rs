@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use acreplay_protocol::MessageKind;
 use acreplay_render::{Camera, Shown};
@@ -10,8 +10,12 @@ use acreplay_replayer::Moment;
 use acreplay_replayer::index::Subject;
 use acreplay_sim::FrameNumber;
 
+use crate::filter::MessageFilter;
 use crate::follow::Visit;
 use crate::{Cursor, Differences, Direction, Goal, List, Overlay, Rows, Side, Tab};
+
+/// Between looks at a recording.
+const FOLLOWING: Duration = Duration::from_millis(200);
 
 /// A selected row. In a list ordered by time it holds only while the cursor stays on `frame`.
 #[derive(Clone, Copy)]
@@ -27,6 +31,8 @@ pub struct Selections {
     pub(crate) choices: BTreeMap<List, Choice>,
     pub events_about: Option<Subject>,
     pub messages_of: Option<MessageKind>,
+    /// The filter on their fields, as it was typed.
+    pub messages_where: Option<String>,
 }
 
 /// What the latest picture shows. It may lag behind the cursor.
@@ -48,6 +54,7 @@ pub struct State {
     pub selections: Selections,
     pub overlay: Option<Overlay>,
     pub(crate) trail: Vec<Visit>,
+    pub(crate) filter: MessageFilter,
     pub camera: Camera,
     pub in_view: InView,
     /// Shown until the next key.
@@ -58,6 +65,9 @@ pub struct State {
 }
 
 impl State {
+    /// Between screens while something moves.
+    pub const BUSY: Duration = Duration::from_millis(33);
+
     pub fn new(side: Side, other: Option<Side>, at: Option<Moment>) -> Self {
         let mut cursor = Cursor::default();
         cursor.frame = side.index.window().start;
@@ -74,6 +84,7 @@ impl State {
             selections: Selections::default(),
             overlay: None,
             trail: Vec::new(),
+            filter: MessageFilter::default(),
             camera: Camera::default(),
             in_view: InView::default(),
             notice: None,
@@ -108,11 +119,37 @@ impl State {
             grown |= other.update()?;
             self.differences.extend([&self.side, other]);
         }
+        if let Some(text) = &self.selections.messages_where {
+            if self.filter.text != *text {
+                self.filter = MessageFilter::new(text);
+            }
+            grown |= self.filter.extend(self.side.index.wire().items());
+        }
         self.pursue_goal();
         self.play(now);
         Some(
             grown || before != (self.frame(), self.cursor.is_playing(), self.cursor.goal.is_some()),
         )
+    }
+
+    /// Whether there are messages that the filter has yet to look at.
+    pub fn is_filtering(&self) -> bool {
+        let is_behind = self.filter.looked_at < self.side.index.wire().items().len();
+        self.selections
+            .messages_where
+            .as_ref()
+            .is_some_and(|it| is_behind || *it != self.filter.text)
+    }
+
+    /// How soon to call [`State::update`]. `None` if nothing changes until the user acts.
+    pub fn next_update(&self) -> Option<Duration> {
+        if self.is_filtering() {
+            Some(Duration::ZERO)
+        } else if self.cursor.is_playing() || self.sides().any(|it| it.is_reading()) {
+            Some(Self::BUSY)
+        } else {
+            self.sides().any(|it| it.is_following()).then_some(FOLLOWING)
+        }
     }
 
     /// Brings the simulation to the cursor. Moves leave that until something reads it.
@@ -128,17 +165,19 @@ impl State {
         // Rows and event ids mean nothing in the other run.
         self.selections.choices.clear();
         self.trail.clear();
+        self.filter = MessageFilter::default();
         self.go_to(self.frame());
     }
 
     pub(crate) fn need_two_runs(&mut self) {
-        self.notice = Some("there is only one run; `acreplay tui A B` opens two".to_owned());
+        self.notice = Some("there is only one run; give a second session to open two".to_owned());
     }
 
     pub fn next_camera(&mut self) {
         self.camera = match self.camera {
             Camera::Follow => Camera::Wide,
             Camera::Wide => Camera::Ground,
+            Camera::Ground => Camera::Top,
             _ => Camera::Follow,
         };
     }

@@ -1,7 +1,9 @@
 //! Names and sentences that every front end shows alike.
 
-use acreplay_replayer::index::{Carried, Index, Item};
+use acreplay_replayer::index::{Carried, Carrier, Index, Item};
 use acreplay_sim::{Event, Owner};
+
+use crate::Side;
 
 /// `1 emitter`, `2 emitters`.
 pub fn counted(count: usize, noun: &str) -> String {
@@ -48,4 +50,16 @@ pub fn message_name(item: &Item) -> String {
         (_, Some(kind)) => kind.to_string(),
         (_, None) => "too short for an opcode".to_owned(),
     }
+}
+
+pub(crate) fn carrier(side: &Side, item: &Item) -> Option<String> {
+    let wire = side.index.wire();
+    let Carrier { time, sequence, flags, size, .. } = *wire.carrier(item)?;
+    let when = match side.wall_clock(time) {
+        Some([date, clock]) => format!("{date} {clock} UTC"),
+        None => format!("{:.6} s", time.seconds()),
+    };
+    let others = wire.of_datagram(item.datagram).len() - 1;
+    let others = if others > 0 { format!(", with {others} more") } else { String::new() };
+    Some(format!("Packet {sequence} at {when}: {size} bytes, flags {flags}{others}"))
 }

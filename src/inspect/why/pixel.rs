@@ -9,13 +9,15 @@ use acreplay_sim::{Owner, Simulation};
 use anyhow::{Context, Result};
 use serde::Serialize;
 
-use crate::flags::View;
+use crate::flags::{Layers, View};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "The picture, for --pixel and for portals (as for `render`)")]
 pub(super) struct Viewer {
     #[command(flatten)]
     view: View,
+    #[command(flatten)]
+    layers: Layers,
     /// auto, vulkan, gl, dx12 or metal
     #[arg(long, default_value_t)]
     backend: Backend,
@@ -68,7 +70,7 @@ impl Viewer {
         simulation: &Simulation,
         point @ Point { x, y }: Point,
     ) -> Result<Pixel> {
-        let mut options = self.view.options();
+        let mut options = self.layers.over(self.view.options());
         let size = options.size;
         let outside = || format!("pixel {x},{y} is outside a picture of {size}; they count from 0");
         // Known before the cost of drawing.

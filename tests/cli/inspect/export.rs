@@ -160,7 +160,12 @@ fn check_round_trip(sandbox: &Sandbox, flags: &[&str]) {
     sandbox.ok(&["import", "out.pcapng.gz", "-o", "back.acr", "--no-run"]);
     let digest = |args: &[&str]| sandbox.json(args)["digest"].as_str().unwrap().to_owned();
     assert_eq!(digest(&["replay", "s.acr"]), digest(&[&["replay", "back.acr"], flags].concat()));
-    let packets = |session| sandbox.ok(&["sql", session, "select * from packets", "--csv"]).stdout;
+    let packets = |session| {
+        sandbox
+            .ok(&["sql", session, "select * from packets", "--csv"])
+            .stdout
+            .replace(&format!(",{session}"), "")
+    };
     assert!(packets("s.acr") == packets("back.acr"));
 }
 

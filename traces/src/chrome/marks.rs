@@ -3,8 +3,10 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::ops::Range;
 
+use acreplay_db::Session;
 use acreplay_sim::{Event, EventId, EventKind, FrameNumber, Subsystem};
 
+use super::messages::Messages;
 use super::writer::{Anchor, Nanos, Trace, Track, event_args};
 use crate::{Kinds, Result};
 
@@ -16,6 +18,7 @@ const LONGEST_SLOT: Nanos = Nanos(400_000);
 pub(super) struct Marks<'a> {
     range: &'a Range<FrameNumber>,
     kinds: &'a Kinds,
+    messages: Messages,
     named: BTreeSet<Track>,
     /// For each recent event, the newest first: its own step, or else the nearest among its causes.
     anchors: VecDeque<Option<Anchor>>,
@@ -70,8 +73,14 @@ fn instant_name(kind: &EventKind) -> String {
 }
 
 impl<'a> Marks<'a> {
-    pub(super) fn new(range: &'a Range<FrameNumber>, kinds: &'a Kinds) -> Self {
-        Self { range, kinds, named: BTreeSet::new(), anchors: VecDeque::new() }
+    pub(super) fn new(session: &Session, range: &'a Range<FrameNumber>, kinds: &'a Kinds) -> Self {
+        Self {
+            range,
+            kinds,
+            messages: Messages::new(session),
+            named: BTreeSet::new(),
+            anchors: VecDeque::new(),
+        }
     }
 
     /// The events of a frame have an order and no times, so they share the frame out. Viewers
@@ -88,7 +97,8 @@ impl<'a> Marks<'a> {
                 let track = self.track(trace, &event.kind)?;
                 let start = Anchor { track, at: Nanos(next) };
                 if let Some(name) = step_name(&event.kind) {
-                    trace.step(&name, start, Nanos(slot * 3 / 4), event)?;
+                    let fields = self.messages.fields(event, events)?;
+                    trace.step(&name, start, Nanos(slot * 3 / 4), (event, fields))?;
                     let own = Anchor { track, at: Nanos(next + slot / 4) };
                     if let Some(cause) = anchor.replace(own) {
                         trace.arrow(event.id, cause, own)?;

@@ -2,6 +2,7 @@
 
 mod counters;
 mod marks;
+mod messages;
 mod observed;
 mod rates;
 mod spans;
@@ -57,7 +58,8 @@ fn write_replay(
 ) -> Result<Value> {
     let (origin, settings) = (replayer.content_origin(), replayer.settings());
     trace.process(&format!("replay: {origin}, {} rules", settings.rules), origin.caveat())?;
-    let (mut marks, mut spans) = (Marks::new(range, kinds), Spans::new(range, kinds));
+    let (mut marks, mut spans) =
+        (Marks::new(replayer.session(), range, kinds), Spans::new(range, kinds));
     let mut rates = Rates::new(replayer.session(), range, kinds.has(COUNTER));
     let mut replay = replayer.start();
     while replay.simulation().frames() < range.end.0 && replay.step()?.is_some() {

@@ -1,8 +1,10 @@
 //! An async span for each emitter, script and teleport. They overlap freely, so each has its own id.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
+use std::sync::Arc;
 
+use acreplay_protocol::Guid;
 use acreplay_sim::{EmitterId, Event, EventId, EventKind, FrameNumber, Owner};
 use serde_json::{Value, json};
 
@@ -17,11 +19,15 @@ pub(super) struct Spans<'a> {
     /// With the frame of the last hook.
     scripts: BTreeMap<(Owner, EventId), (Event, FrameNumber)>,
     teleport: Option<Event>,
+    names: BTreeMap<Guid, Arc<str>>,
+    /// Their names are kept until their last spans are written.
+    removed: BTreeSet<Guid>,
 }
 
 impl<'a> Spans<'a> {
     pub(super) fn new(range: &'a Range<FrameNumber>, kinds: &'a Kinds) -> Self {
-        Self { range, kinds, emitters: BTreeMap::new(), scripts: BTreeMap::new(), teleport: None }
+        let (emitters, scripts, names, removed) = Default::default();
+        Self { range, kinds, emitters, scripts, teleport: None, names, removed }
     }
 
     pub(super) fn frame(
@@ -36,12 +42,20 @@ impl<'a> Spans<'a> {
             for (_, (queued, end)) in over {
                 self.close(trace, &queued, end, json!({ "ended": "finished" }))?;
             }
+            for guid in std::mem::take(&mut self.removed) {
+                self.names.remove(&guid);
+            }
         }
         Ok(())
     }
 
     fn follow(&mut self, trace: &mut Trace<'_>, event: &Event) -> Result<()> {
         match event.kind {
+            EventKind::ObjectCreated { guid, ref name, .. } => {
+                self.removed.remove(&guid);
+                self.names.insert(guid, name.clone());
+            }
+            EventKind::ObjectRemoved { guid, .. } => _ = self.removed.insert(guid),
             EventKind::EmitterCreated { owner, emitter, .. } => {
                 self.emitters.insert((owner, emitter), event.clone());
             }
@@ -109,9 +123,12 @@ impl<'a> Spans<'a> {
             EventKind::ScriptQueued { .. } => "script",
             _ => "teleport",
         };
-        // Perfetto makes a track of each name, so ids in names would give hundreds.
+        // Perfetto makes a track of each name. Statics share one, or there would be thousands.
         let name = match began.kind.owner() {
-            Some(Owner::Object(_)) => format!("object {category}"),
+            Some(Owner::Object(guid)) => {
+                let name = self.names.get(&guid).map_or("object", |name| name);
+                format!("{name} {guid} {category}")
+            }
             Some(Owner::Static { .. }) => format!("static {category}"),
             Some(Owner::Sky(_)) => format!("sky {category}"),
             None => category.to_owned(),

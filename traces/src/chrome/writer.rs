@@ -177,18 +177,26 @@ impl<'a> Trace<'a> {
         self.write(record, track, Some(args))
     }
 
-    /// A short slice, which an arrow can be tied to.
+    /// A short slice, which an arrow can be tied to. That of a message has its fields.
     pub(super) fn step(
         &mut self,
         name: &str,
         start: Anchor,
         length: Nanos,
-        event: &Event,
+        (event, fields): (&Event, Option<serde_json::Value>),
     ) -> Result<()> {
+        #[derive(Serialize)]
+        struct Args<A> {
+            #[serde(flatten)]
+            event: A,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            fields: Option<serde_json::Value>,
+        }
+
         self.counts.slices += 1;
         let (cat, ts, dur) = (event.kind.name(), Some(start.at), Some(length));
         let record = Record { ph: "X", name, cat, ts, dur, ..Record::default() };
-        self.write(record, start.track, Some(event_args(event)))
+        self.write(record, start.track, Some(Args { event: event_args(event), fields }))
     }
 
     pub(super) fn arrow(&mut self, id: EventId, from: Anchor, to: Anchor) -> Result<()> {

@@ -11,8 +11,9 @@ use rusqlite::limits::Limit;
 use rusqlite::{Connection, ErrorCode, Statement, params_from_iter};
 
 pub use self::answer::Answer;
+use crate::spool::Spool;
 use crate::tables::Cell;
-use crate::{Error, Result, Selection, Table};
+use crate::{Collection, Error, FileCounts, Progress, Result, Selection, Table};
 
 const LONGEST_VALUE: i32 = 64 << 20;
 const LARGEST_ANSWER: usize = 256 << 20;
@@ -23,6 +24,8 @@ pub struct Query {
     db: Connection,
     text: String,
     tables: Vec<Table>,
+    /// The statements that make the indexes in which it looks rows up.
+    indexes: Vec<String>,
 }
 
 fn only_reading(context: AuthContext<'_>) -> Authorization {
@@ -45,10 +48,11 @@ impl Query {
         db.set_limit(Limit::SQLITE_LIMIT_LENGTH, LONGEST_VALUE)?;
         db.authorizer(Some(only_reading))?;
         let text = text.trim_start_matches('\u{FEFF}').to_owned();
-        let mut query = Self { db, text, tables: Vec::new() };
+        let mut query = Self { db, text, tables: Vec::new(), indexes: Vec::new() };
         let is_explain = query.prepare()?.is_explain() != 0;
         if !is_explain {
             query.tables = query.opened_tables()?;
+            query.indexes = query.unguarded(Self::searched_indexes)?;
         }
         Ok(query)
     }
@@ -62,10 +66,39 @@ impl Query {
         Ok(statement)
     }
 
+    fn statement(&self) -> &str {
+        self.text.trim_start_matches(|c: char| c.is_whitespace() || c == ';')
+    }
+
+    /// Lets `work` write to the scratch database.
+    fn unguarded<T>(&mut self, work: impl FnOnce(&Self) -> Result<T>) -> Result<T> {
+        self.db.authorizer(None::<fn(AuthContext<'_>) -> Authorization>)?;
+        let result = work(self)?;
+        self.db.authorizer(Some(only_reading))?;
+        Ok(result)
+    }
+
+    /// Asks the planner while the tables are empty. To build every index would cost more than most
+    /// queries do.
+    fn searched_indexes(&self) -> Result<Vec<String>> {
+        let all: Vec<_> = self.tables.iter().flat_map(|table| table.indexes()).collect();
+        all.iter().try_for_each(|(_, create)| self.db.execute_batch(create))?;
+        let plan: Vec<String> = (self.db)
+            .prepare(&format!("EXPLAIN QUERY PLAN {}", self.statement()))?
+            .query_map([], |step| step.get("detail"))?
+            .collect::<rusqlite::Result<_>>()?;
+        let mut searched = Vec::new();
+        for (name, create) in all {
+            self.db.execute_batch(&format!("DROP INDEX {name}"))?;
+            let mut searches = plan.iter().filter(|step| step.starts_with("SEARCH"));
+            searched.extend(searches.any(|it| it.contains(&format!(" {name} "))).then_some(create));
+        }
+        Ok(searched)
+    }
+
     /// From the compiled program, because the authorizer is not told of columns joined by USING.
     fn opened_tables(&self) -> Result<Vec<Table>> {
-        let statement = self.text.trim_start_matches(|c: char| c.is_whitespace() || c == ';');
-        let mut program = self.db.prepare(&format!("EXPLAIN {statement}"))?;
+        let mut program = self.db.prepare(&format!("EXPLAIN {}", self.statement()))?;
         let (mut steps, mut pages) = (program.raw_query(), BTreeSet::new());
         while let Some(step) = steps.next()? {
             if step.get::<_, String>("opcode")? == "OpenRead" {
@@ -88,7 +121,47 @@ impl Query {
 
     /// `timeout` starts once the tables are loaded.
     pub fn run(mut self, selection: &Selection, timeout: Duration) -> Result<Answer> {
-        self.load(selection)?;
+        let file = Cell::text(&selection.file);
+        self.load(|tables, inserts| {
+            tables.iter().zip(inserts).try_for_each(|(table, insert)| {
+                table.read(selection, &mut |row| {
+                    Ok(insert.execute(params_from_iter(row.iter().chain([&file]))).map(drop)?)
+                })
+            })
+        })?;
+        self.answer(timeout)
+    }
+
+    /// As [`Query::run`], over every file of a collection.
+    #[doc(hidden)]
+    pub fn run_over(
+        mut self,
+        collection: &Collection,
+        timeout: Duration,
+        progress: &mut dyn FnMut(Progress<'_>),
+    ) -> Result<(Answer, FileCounts)> {
+        let counts = self.load(|tables, inserts| {
+            let take = |mut spool: Spool| {
+                let (file, rows) = (Cell::text(&spool.file), std::mem::take(&mut spool.rows));
+                for (insert, rows) in inserts.iter_mut().zip(rows) {
+                    let last = insert.parameter_count();
+                    insert.raw_bind_parameter(last, &file)?;
+                    for _ in 0..rows {
+                        for place in 1..last {
+                            insert.raw_bind_parameter(place, spool.next_cell()?)?;
+                        }
+                        insert.raw_execute()?;
+                    }
+                }
+                Ok(())
+            };
+            let work = |selection: &Selection, _| Spool::of(selection, tables);
+            collection.for_each(tables, |_, _| Ok(false), work, take, progress)
+        })?;
+        Ok((self.answer(timeout)?, counts))
+    }
+
+    fn answer(mut self, timeout: Duration) -> Result<Answer> {
         let _span = tracing::info_span!("query").entered();
         let started = Instant::now();
         let is_late = move || started.elapsed() > timeout;
@@ -124,18 +197,22 @@ impl Query {
         Ok(answer)
     }
 
-    fn load(&mut self, selection: &Selection) -> Result<()> {
-        self.db.authorizer(None::<fn(AuthContext<'_>) -> Authorization>)?;
-        let transaction = self.db.transaction()?;
-        for table in &self.tables {
-            let places = vec!["?"; table.columns().len()].join(", ");
-            let insert = format!("INSERT INTO {} VALUES ({places})", table.name());
-            let mut insert = transaction.prepare(&insert)?;
-            table.read(selection, &mut |row| {
-                Ok(insert.execute(params_from_iter(row)).map(drop)?)
-            })?;
-        }
-        transaction.commit()?;
-        Ok(self.db.authorizer(Some(only_reading))?)
+    /// `fill` gets the tables, and for each the statement that adds a row.
+    fn load<T>(
+        &mut self,
+        fill: impl FnOnce(&[Table], &mut [Statement<'_>]) -> Result<T>,
+    ) -> Result<T> {
+        self.unguarded(|Self { db, tables, indexes, .. }| {
+            let transaction = db.unchecked_transaction()?;
+            let inserts = tables.iter().map(|table| {
+                let places = vec!["?"; table.columns().len()].join(", ");
+                db.prepare(&format!("INSERT INTO {} VALUES ({places})", table.name()))
+            });
+            let result = fill(tables, &mut inserts.collect::<rusqlite::Result<Vec<_>>>()?)?;
+            let _span = tracing::info_span!("build indexes").entered();
+            indexes.iter().try_for_each(|create| db.execute_batch(create))?;
+            transaction.commit()?;
+            Ok(result)
+        })
     }
 }

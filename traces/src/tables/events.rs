@@ -3,13 +3,13 @@
 use acreplay_sim::Event;
 use serde_json::Value;
 
-use super::{Cell, EachRow, FRAME, TIME, Table, id, integer, text};
+use super::{Cell, EachRow, FILE, FRAME, TIME, Table, id, integer, text};
 use crate::{Result, Selection};
 
 pub(super) const EVENTS: Table = Table {
     name: "events",
     row: "an event of the replay, as `acreplay events` lists them",
-    keyed: true,
+    indexed: &["id", "cause", "owner", "datagram"],
     read: events,
     columns: &[
         integer("id", "As `why --event` takes it"),
@@ -24,6 +24,7 @@ pub(super) const EVENTS: Table = Table {
         text("decision", "Its `decision` or `reason`, or NULL"),
         text("text", "The event as a sentence, whose wording may change"),
         text("details", "A JSON object with the fields of its kind"),
+        FILE,
     ],
 };
 

@@ -19,9 +19,9 @@ pub struct Table {
     /// What one row is.
     row: &'static str,
     columns: &'static [Column],
-    /// The first column is unique.
+    /// The columns that queries often join on.
     #[serde(skip)]
-    keyed: bool,
+    indexed: &'static [&'static str],
     #[serde(skip)]
     read: fn(&Selection, EachRow<'_>) -> Result<()>,
 }
@@ -66,6 +66,7 @@ const fn id(name: &'static str, meaning: &'static str) -> Column {
     Column { name, holds: ColumnType::Id, meaning }
 }
 
+const FILE: Column = text("file", "The capture or session, as a path within the folder or archive");
 const FRAME: Column = integer("frame", "The frame on which it applies");
 const TIME: Column = real("time_s", "Seconds since the session began");
 
@@ -107,16 +108,23 @@ impl Table {
         self.columns.first() == Some(&runs::RUN)
     }
 
+    /// A row comes without its last cell, which is the selection's `file`.
     pub(crate) fn read(self, selection: &Selection, each: EachRow<'_>) -> Result<()> {
         let _span = tracing::info_span!("read table", table = self.name).entered();
         (self.read)(selection, each)
     }
 
     pub(crate) fn create_statement(self) -> String {
-        let columns = self.columns.iter().enumerate().map(|(place, column)| {
-            let key = if self.keyed && place == 0 { " PRIMARY KEY" } else { "" };
-            format!("{} {}{key}", column.name, column.holds)
-        });
+        let columns = self.columns.iter().map(|column| format!("{} {}", column.name, column.holds));
         format!("CREATE TABLE {}({})", self.name, columns.collect::<Vec<_>>().join(", "))
+    }
+
+    /// The name of each index, and the statement that makes it.
+    pub(crate) fn indexes(self) -> impl Iterator<Item = (String, String)> {
+        self.indexed.iter().map(move |column| {
+            let name = format!("{}_by_{column}", self.name);
+            let statement = format!("CREATE INDEX {name} ON {}({column}, file)", self.name);
+            (name, statement)
+        })
     }
 }

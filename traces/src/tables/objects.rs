@@ -5,13 +5,13 @@ use acreplay_protocol::{ActionBody, Guid, Message, Position};
 use acreplay_recorder::route_of;
 
 use super::traffic::decode;
-use super::{Cell, EachRow, FRAME, TIME, Table, id, integer, real, text};
+use super::{Cell, EachRow, FILE, FRAME, TIME, Table, id, integer, real, text};
 use crate::{Result, Selection};
 
 pub(super) const OBJECTS: Table = Table {
     name: "objects",
     row: "a CreateObject or an UpdateObject, so an object may have several",
-    keyed: false,
+    indexed: &["guid", "message"],
     read: objects,
     columns: &[
         integer("message", "Its `id` in `messages`"),
@@ -27,13 +27,14 @@ pub(super) const OBJECTS: Table = Table {
         real("x", "Metres east in its landblock, or NULL"),
         real("y", "Metres north, or NULL"),
         real("z", "Metres up, or NULL"),
+        FILE,
     ],
 };
 
 pub(super) const POSITIONS: Table = Table {
     name: "positions",
     row: "a position that either side sent",
-    keyed: false,
+    indexed: &["guid", "message"],
     read: positions,
     columns: &[
         integer("message", "Its `id` in `messages`"),
@@ -45,6 +46,7 @@ pub(super) const POSITIONS: Table = Table {
         real("x", "Metres east in its landblock"),
         real("y", "Metres north"),
         real("z", "Metres up"),
+        FILE,
     ],
 };
 

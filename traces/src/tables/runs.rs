@@ -7,7 +7,7 @@ use acreplay_db::Run;
 use acreplay_replayer::{ContentOrigin, CountSpan};
 use acreplay_sim::FrameNumber;
 
-use super::{Cell, Column, EachRow, FRAME, Table, id, integer, real, text};
+use super::{Cell, Column, EachRow, FILE, FRAME, Table, id, integer, real, text};
 use crate::{Result, Selection};
 
 pub(super) const RUN: Column = text("run", "The run's name");
@@ -17,7 +17,7 @@ const HOOK: Column = text("hook", "Such as `CPhysicsObj::CallPES`");
 pub(super) const RUNS: Table = Table {
     name: "runs",
     row: "a stored run",
-    keyed: false,
+    indexed: &[],
     read: runs,
     columns: &[
         RUN,
@@ -32,13 +32,14 @@ pub(super) const RUNS: Table = Table {
         text("summary", "A JSON object"),
         integer("model_version", "Of the simulation that made it; NULL for an observed run"),
         text("content_caveat", "Says so if its counts are those of the built-in sky; else NULL"),
+        FILE,
     ],
 };
 
 pub(super) const HOOK_COUNTS: Table = Table {
     name: "hook_counts",
     row: "a hook that a stored run measured, with its total over that whole run",
-    keyed: false,
+    indexed: &[],
     read: hook_counts,
     columns: &[
         RUN,
@@ -46,13 +47,14 @@ pub(super) const HOOK_COUNTS: Table = Table {
         HOOK,
         integer("count", "As `stats` gives it"),
         real("per_minute", "Over the run's frames; NULL if their number is unknown"),
+        FILE,
     ],
 };
 
 pub(super) const HOOK_CALLS: Table = Table {
     name: "hook_calls",
     row: "the calls of one hook in one second, for one script and owner",
-    keyed: false,
+    indexed: &[],
     read: hook_calls,
     columns: &[
         RUN,
@@ -61,15 +63,22 @@ pub(super) const HOOK_CALLS: Table = Table {
         id("script", "The script or animation that led to them, or NULL"),
         id("owner", "The object, static or sky object, or NULL"),
         integer("count", "Never 0"),
+        FILE,
     ],
 };
 
 pub(super) const FRAME_TIMES: Table = Table {
     name: "frame_times",
     row: "one phase of one frame that an observed client timed",
-    keyed: false,
+    indexed: &["frame"],
     read: frame_times,
-    columns: &[RUN, FRAME, text("phase", "As the client names it"), real("ms", "How long it took")],
+    columns: &[
+        RUN,
+        FRAME,
+        text("phase", "As the client names it"),
+        real("ms", "How long it took"),
+        FILE,
+    ],
 };
 
 fn runs(selection: &Selection, each: EachRow<'_>) -> Result<()> {

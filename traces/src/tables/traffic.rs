@@ -6,7 +6,7 @@ use acreplay_protocol::{Checksum, Decoded, Decoder, Header};
 use acreplay_recorder::route_of;
 use acreplay_replayer::fields;
 
-use super::{Cell, Column, EachRow, FRAME, TIME, Table, id, integer, real, text};
+use super::{Cell, Column, EachRow, FILE, FRAME, TIME, Table, id, integer, real, text};
 use crate::{Result, Selection};
 
 const SENDER: Column = text("sender", "`client` or `server`");
@@ -14,7 +14,7 @@ const SENDER: Column = text("sender", "`client` or `server`");
 pub(super) const PACKETS: Table = Table {
     name: "packets",
     row: "a datagram",
-    keyed: true,
+    indexed: &["datagram"],
     read: packets,
     columns: &[
         integer("datagram", "Its place in the session, from 0"),
@@ -31,13 +31,14 @@ pub(super) const PACKETS: Table = Table {
         integer("duplicate", "1 if the same packet came before"),
         integer("message_count", "How many messages it completed"),
         text("problem", "What is wrong with it, or NULL"),
+        FILE,
     ],
 };
 
 pub(super) const MESSAGES: Table = Table {
     name: "messages",
     row: "a whole message, counted once however often it was sent",
-    keyed: true,
+    indexed: &["id", "datagram", "guid"],
     read: messages,
     columns: &[
         integer("id", "Its place among the messages, from 1"),
@@ -55,13 +56,14 @@ pub(super) const MESSAGES: Table = Table {
         text("problem", "Why it does not fit its layout to the last byte, or NULL"),
         Column { name: "bytes", holds: super::ColumnType::Blob, meaning: "From its opcode on" },
         integer("confirmed", "1 if a real capture has confirmed its layout"),
+        FILE,
     ],
 };
 
 pub(super) const CLOCK_SYNCS: Table = Table {
     name: "clock_syncs",
     row: "a TimeSync from either side",
-    keyed: false,
+    indexed: &["datagram"],
     read: clock_syncs,
     columns: &[
         integer("datagram", "The datagram that carried it"),
@@ -69,6 +71,7 @@ pub(super) const CLOCK_SYNCS: Table = Table {
         TIME,
         SENDER,
         real("server_time", "The game's clock, in seconds"),
+        FILE,
     ],
 };
 
@@ -132,6 +135,9 @@ fn messages(selection: &Selection, each: EachRow<'_>) -> Result<()> {
             let (fields, problem) = fields::json(route_of(datagram).sender, &raw.bytes);
             let guid = fields.as_ref().and_then(|fields| fields["guid"].as_str()).map(Cell::text);
             let kind = raw.kind();
+            // An earlier release may have stored credentials.
+            let mut bytes = raw.bytes.to_vec();
+            acreplay_recorder::redact_message(&mut bytes);
             let mut row = vec![number.into()];
             row.extend(arrival(datagram.index, datagram.time, datagram.sender));
             row.extend([
@@ -143,7 +149,7 @@ fn messages(selection: &Selection, each: EachRow<'_>) -> Result<()> {
                 guid.into(),
                 fields.map(Cell::text).into(),
                 problem.map(Cell::text).into(),
-                Cell::Bytes(raw.bytes.to_vec()),
+                Cell::Bytes(bytes),
                 kind.is_some_and(is_confirmed).into(),
             ]);
             each(&row)?;

@@ -124,6 +124,11 @@ fn keys(canvas: &mut Canvas, area: Rect) {
             canvas.line_at_right(area, Line::styled(examples, theme::FAINT));
             return canvas.line(area, 0, prompt(" Go to: ", text));
         }
+        Some(Overlay::Filter { text }) => {
+            let examples = "drudge, guid=0x80000001, damage>20 ";
+            canvas.line_at_right(area, Line::styled(examples, theme::FAINT));
+            return canvas.line(area, 0, prompt(" Messages with: ", text));
+        }
         Some(Overlay::Search { .. }) => vec![("↑↓", "choose"), ("Enter", "show"), ("Esc", "close")],
         Some(Overlay::Why(_)) => vec![("↑↓", "choose"), ("Enter", "go there"), ("Esc", "close")],
         Some(Overlay::Help { .. }) => vec![("↑↓", "scroll"), ("Esc", "close")],
@@ -157,7 +162,13 @@ fn tab_keys(state: &State) -> Vec<(&'static str, &'static str)> {
         Tab::Picture => &[("click", "why this pixel"), ("c", "camera")],
         Tab::Diff => &[("d", "next difference"), ("x", "swap")],
         Tab::Events if state.selections.events_about.is_some() => &[("Esc", "all events")],
-        Tab::Messages if state.selections.messages_of.is_some() => &[("Esc", "all messages")],
+        Tab::Messages
+            if state.selections.messages_of.is_some()
+                || state.selections.messages_where.is_some() =>
+        {
+            &[("f", "filter"), ("Esc", "all messages")]
+        }
+        Tab::Messages => &[("f", "filter")],
         _ => &[],
     });
     keys.extend([("/", "search"), ("Tab", "pane"), ("↑↓", "row"), ("H L", "second")]);

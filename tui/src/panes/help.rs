@@ -17,7 +17,7 @@ const KEYS: &[(&str, &str, &str)] = &[
     ("Rows", "↑ ↓   j k", "select; a row with a frame moves the cursor"),
     ("", "PgUp PgDn   g G", "a page; the first and last row"),
     ("", "Enter   Backspace", "why it happened; back to where you were"),
-    ("", "/   Esc", "search by name, guid or id; show all again"),
+    ("", "/   f   Esc", "search; filter messages by field; show all"),
     ("Panes", "1 to 9   Tab", "a tab; the next pane"),
     ("", "c   x", "the next camera; swap two runs"),
     ("Mouse", "click, drag, wheel", "timeline, rows, tabs; a pixel asks why"),

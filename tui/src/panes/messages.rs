@@ -1,8 +1,8 @@
 //! What went over the wire, and the fields and bytes of one message.
 
 use acreplay_protocol::{Checksum, Sender};
-use acreplay_replayer::index::Carried;
-use ratatui::layout::Constraint::Fill;
+use acreplay_replayer::index::{Carried, Item};
+use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 use ratatui::text::{Line, Span};
 
@@ -11,15 +11,24 @@ use acreplay_workbench::words::{message_name, message_summary};
 use acreplay_workbench::{Field, List, State, Target};
 
 const BYTES_PER_ROW: usize = State::BYTES_PER_ROW;
+/// A narrower list gives the time of day for the selected message only.
+const ROOM_FOR_CLOCK: usize = 80;
 
 pub(super) fn draw(canvas: &mut Canvas, area: Rect) {
     // The list needs the whole width for its summaries.
-    let [list, details] = Layout::vertical([Fill(1), Fill(1)]).areas(area);
-    let kind = canvas.state.selections.messages_of;
+    let [list, packet, details] = Layout::vertical([Fill(1), Length(1), Fill(1)]).areas(area);
+    let (state, chosen) = (canvas.state, &canvas.state.selections);
+    let filter = chosen.messages_where.clone().or(chosen.messages_of.map(|kind| kind.to_string()));
+    let busy = if state.is_filtering() { " (looking…)" } else { "" };
     canvas.list(
         list,
-        &kind.map_or("Messages".to_owned(), |kind| format!("Messages: {kind}")),
+        &filter.map_or("Messages".to_owned(), |it| format!("Messages: {it}{busy}")),
         List::Messages,
+    );
+    canvas.line(
+        packet,
+        0,
+        Line::styled(format!(" {}", state.carrier().unwrap_or_default()), theme::FAINT),
     );
     let [fields, bytes] = super::halves(details);
     canvas.list(fields, "Fields", List::Fields);
@@ -28,7 +37,11 @@ pub(super) fn draw(canvas: &mut Canvas, area: Rect) {
 
 pub(super) fn lines(state: &State) -> Lines<'_> {
     let (target, items) = (state.rows(List::Messages).target, state.side.index.wire().items());
-    let line = move |row: usize, _| {
+    let clock = move |item: &Item, width: usize| {
+        let time = state.side.index.wire().carrier(item).filter(|_| width >= ROOM_FOR_CLOCK)?.time;
+        state.side.wall_clock(time).map(|[_, clock]| clock + "  ")
+    };
+    let line = move |row: usize, width| {
         let Some(Target::Effects(place)) = target(row) else { return Line::default() };
         let item = &items[place];
         let size = match &item.carried {
@@ -38,6 +51,7 @@ pub(super) fn lines(state: &State) -> Lines<'_> {
         let style = if item.sender == Sender::Server { theme::TRAFFIC } else { theme::PLAYER };
         let bad = if item.checksum == Checksum::Bad { " (bad checksum)" } else { "" };
         Line::from_iter([
+            Span::styled(clock(item, width).unwrap_or_default(), theme::FAINT),
             format!("{:>8}  ", item.datagram).into(),
             Span::styled(item.sender.to_string(), style),
             format!("{size:>6}  {}", message_name(item)).into(),
@@ -45,7 +59,12 @@ pub(super) fn lines(state: &State) -> Lines<'_> {
             Span::styled(format!("  {}", message_summary(item)), theme::FAINT),
         ])
     };
-    Lines::new(line).headed(|_| "datagram  from   bytes  message".to_owned())
+    let heading = move |width| {
+        let clock =
+            items.first().and_then(|item| clock(item, width)).map_or("", |_| "UTC           ");
+        format!("{clock}datagram  from   bytes  message")
+    };
+    Lines::new(line).headed(heading)
 }
 
 pub(super) fn fields(state: &State) -> Lines<'_> {

@@ -34,7 +34,7 @@ pub(super) fn draw(canvas: &mut Canvas, area: Rect) {
             let below = Rect { y: inside.y + 2, height: inside.height.saturating_sub(2), ..inside };
             entries(canvas, below, found, lay_out(found, width - 2));
         }
-        Some(Overlay::GoTo { .. }) | None => {}
+        Some(Overlay::GoTo { .. } | Overlay::Filter { .. }) | None => {}
     }
 }
 

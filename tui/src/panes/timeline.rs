@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use acreplay_replayer::Function;
 use acreplay_replayer::index::{Index, Subject};
-use acreplay_replayer::{Function, Landmark};
 use acreplay_sim::FrameNumber;
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Margin, Rect};
@@ -12,7 +12,7 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
 use crate::view::{Canvas, Scale, theme};
-use acreplay_workbench::State;
+use acreplay_workbench::{State, TimelineMark};
 
 const BARS: [char; 9] = [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 const SECOND: u64 = FrameNumber::PER_SECOND;
@@ -30,7 +30,7 @@ struct Lane {
 }
 
 /// The first is the tall one.
-const LANES: [Lane; 5] = [
+const LANES: [Lane; 6] = [
     Lane {
         name: "CallPES",
         unit: "/min",
@@ -48,6 +48,14 @@ const LANES: [Lane; 5] = [
             let hooks = index.within(index.catalog().about(Subject::Kind("hook")), frames);
             per_minute(hooks.len() as u64, frames)
         },
+    },
+    // The server's, which a capture has even without DATs.
+    Lane {
+        name: "requests",
+        unit: "/min",
+        style: theme::WARNING,
+        blur: 0,
+        value: |index, frames| per_minute(index.wire().script_requests_in(frames) as u64, frames),
     },
     Lane {
         name: "emitters",
@@ -97,7 +105,7 @@ pub(super) fn draw(canvas: &mut Canvas, area: Rect) {
     let [names, plot, values] = Layout::horizontal([Length(10), Fill(1), Length(9)]).areas(inside);
     let scale = canvas.places.scale(state, plot);
 
-    let small = Length((inside.height.saturating_sub(2) / 7).max(1));
+    let small = Length((inside.height.saturating_sub(2) / 8).max(1));
     let shown = LANES.len().min(inside.height.saturating_sub(3).max(1).into());
     let heights = [Fill(1)].into_iter().chain([small].repeat(shown - 1)).chain([Length(1); 2]);
     let rows = Layout::vertical(heights).split(inside);
@@ -173,25 +181,19 @@ fn bars(canvas: &mut Canvas, scale: &Scale, area: Rect, lane: &Lane) -> f64 {
 }
 
 /// The most important first.
-fn kinds(state: &State) -> Vec<(char, &'static str, Style, Cow<'_, [FrameNumber]>)> {
-    let of = |landmark| state.side.index.landmarks().frames(landmark).into();
-    let mut kinds = vec![
-        ('B', "burst", theme::EMITTERS, of(Landmark::Burst)),
-        ('T', "teleport", theme::PLAYER, of(Landmark::Teleport)),
-        ('R', "rehydration", theme::GOOD, of(Landmark::Rehydration)),
-        ('┴', "clock sync", theme::BORDER, of(Landmark::Sync)),
-    ];
-    if let Some(frames) = state.difference_frames() {
-        kinds.insert(0, ('D', "difference", theme::BAD, frames.into()));
-    }
-    let losses = state.side.index.losses();
-    let gaps = losses.client.iter().chain(&losses.server);
-    let mut lost: Vec<_> = gaps.map(|gap| FrameNumber::at_micros(gap.to_us)).collect();
-    lost.sort_unstable();
-    if !lost.is_empty() {
-        kinds.insert(kinds.len() - 1, ('L', "lost", theme::WARNING, lost.into()));
-    }
-    kinds
+fn kinds(state: &State) -> Vec<(char, TimelineMark, Style, Cow<'_, [FrameNumber]>)> {
+    let styled = |(mark, frames)| {
+        let (letter, style) = match mark {
+            TimelineMark::Difference => ('D', theme::BAD),
+            TimelineMark::Burst => ('B', theme::EMITTERS),
+            TimelineMark::Teleport => ('T', theme::PLAYER),
+            TimelineMark::Rehydration => ('R', theme::GOOD),
+            TimelineMark::Lost => ('L', theme::WARNING),
+            TimelineMark::Sync => ('┴', theme::BORDER),
+        };
+        (letter, mark, style, frames)
+    };
+    state.timeline_marks().into_iter().map(styled).collect()
 }
 
 fn marks(state: &State, scale: &Scale, pointer: char) -> Line<'static> {
@@ -243,7 +245,7 @@ fn tick(frame: FrameNumber) -> String {
 fn legend(canvas: &mut Canvas, pane: Rect, scale: &Scale) {
     let state = canvas.state;
     let border = pane.inner(Margin::new(1, 0)).rows().next_back().unwrap_or_default();
-    let entry = |(letter, name, style, _): (char, &str, Style, _)| {
+    let entry = |(letter, name, style, _): (char, TimelineMark, Style, _)| {
         [Span::styled(format!(" {letter} "), style), Span::styled(format!("{name} "), theme::FAINT)]
     };
     let legend: Line = kinds(state).into_iter().flat_map(entry).collect();

@@ -175,3 +175,27 @@ fn the_cursor_follows_a_recording_until_it_is_moved() {
     writer.finish(&Outcome::default()).unwrap();
     assert_eq!(user.press("End").wait_for(|it| it.next_update().is_none()).frame(), 2400);
 }
+
+#[test]
+fn messages_are_filtered_by_any_field() {
+    let mut user = User::on_walk();
+    for (filter, count) in [
+        ("guard", 1),
+        ("NAME = barrel", 1),
+        ("createobject origin.x>98.5", 2),
+        ("createobject origin.x>98.5 origin.y<90", 1),
+        ("script_type=attribupyellow", 1),
+        ("deleteobject guid=0x80000004", 1),
+        ("name=\"no such thing\"", 0),
+    ] {
+        user.workbench.state.selections.messages_where = None;
+        user.press(&format!("f {} Enter", filter.replace(' ', " Space ")))
+            .wait_for(|it| !it.state.is_filtering())
+            .sees(&format!("Messages: {filter}"));
+        assert_eq!(
+            user.workbench.state.rows(acreplay_workbench::List::Messages).len,
+            count,
+            "{filter}"
+        );
+    }
+}

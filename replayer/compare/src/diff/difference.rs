@@ -35,8 +35,7 @@ pub(crate) enum Evidence {
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub(crate) struct Account {
     pub(crate) event: Option<Happening>,
-    /// What led to `event`, nearest first. Only [`first_difference`](super::first_difference)
-    /// fills it.
+    /// What led to `event`, nearest first. Only the first difference of a diff has them.
     pub(crate) causes: Vec<Happening>,
     /// How many were left out of a long chain, after the first four.
     pub(crate) causes_left_out: usize,

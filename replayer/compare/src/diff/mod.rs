@@ -23,7 +23,7 @@ use std::path::PathBuf;
 use acreplay_render::Backend;
 use acreplay_replayer::CountPair;
 use acreplay_replayer::state::{StateComparison, StateOptions};
-use acreplay_sim::FrameNumber;
+use acreplay_sim::{FrameNumber, Subsystem};
 use serde::Serialize;
 
 pub(crate) use self::counts::CountChange;
@@ -34,7 +34,7 @@ pub(crate) use self::setup::model_change;
 pub use self::shot::{Shot, Studio};
 pub use self::side::{Label, Side};
 pub use self::walk::Differences;
-pub(crate) use self::walk::first_difference;
+use self::walk::{DifferenceCounts, find_differences};
 use crate::image::{Area, AreaError, ImageError, Tolerance};
 
 pub type Result<T> = std::result::Result<T, Error>;
@@ -69,6 +69,8 @@ pub struct Options {
     /// Named regions, each lying over those before it.
     pub regions: Vec<(String, Area)>,
     pub ignored: Vec<Area>,
+    /// For two modelled sides. With any, hook counts are shown and not judged.
+    pub ignored_subsystems: Vec<Subsystem>,
     /// To be compared besides the pictures that the runs keep.
     pub shots: Vec<Shot>,
     pub no_pictures: bool,
@@ -102,6 +104,8 @@ pub struct Diff {
     /// How the model version, settings and content differ, a phrase for each.
     pub(crate) setup: Vec<String>,
     pub(crate) difference: Option<Difference>,
+    pub(crate) differences: DifferenceCounts,
+    pub(crate) ignored_subsystems: Vec<Subsystem>,
     /// A client's objects against the model's.
     pub(crate) state: Option<StateComparison>,
     pub(crate) count_tolerance: f64,
@@ -121,6 +125,8 @@ impl Diff {
         let is_modelled = a.is_modelled() && b.is_modelled();
         let usual = if is_modelled { 0.0 } else { CountPair::USUAL_TOLERANCE };
         let count_tolerance = options.count_tolerance.unwrap_or(usual);
+        let ignored = if is_modelled { options.ignored_subsystems.clone() } else { Vec::new() };
+        let (difference, differences) = find_differences([a, b], &ignored)?;
         let mut diff = Self {
             identical: true,
             first_frame: None,
@@ -137,7 +143,9 @@ impl Diff {
                 &options.hooks,
                 count_tolerance,
             )?,
-            difference: first_difference(a, b)?,
+            difference,
+            differences,
+            ignored_subsystems: ignored,
             state: None,
             count_tolerance,
             picture_tolerance: options.tolerance,
@@ -145,6 +153,13 @@ impl Diff {
             notes: setup::notes([a, b], &frames),
             frames,
         };
+        if !diff.ignored_subsystems.is_empty() {
+            // Counts come from events, and all those that are not ignored have been compared.
+            diff.counts.iter_mut().for_each(|count| count.passes = true);
+            let names =
+                Vec::from_iter(diff.ignored_subsystems.iter().map(|it| it.name())).join(", ");
+            diff.notes.push(format!("ignored: {names}; so hook counts are shown and not judged"));
+        }
         diff.compare_states([a, b], &options.state)?;
         if !options.no_pictures {
             pictures::compare([a, b], options, &mut diff)?;

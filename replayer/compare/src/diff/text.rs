@@ -119,6 +119,20 @@ impl Diff {
         a.1.iter().filter(|_| shared).try_for_each(|cause| writeln!(f, "  because {cause}"))
     }
 
+    fn write_kinds(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let mut kinds = Vec::from_iter(&self.differences.kinds);
+        if kinds.is_empty() {
+            return Ok(());
+        }
+        kinds.sort_by_key(|(_, it)| std::cmp::Reverse(it.changed + it.only_a + it.only_b));
+        let frames = self.differences.frames;
+        writeln!(f, "\nEvents differ on {frames} frame{}", if frames == 1 { "" } else { "s" })?;
+        writeln!(f, "  {:<37}{:>9}{:>9}{:>9}", "kind", "changed", "only A", "only B")?;
+        kinds.iter().try_for_each(|(kind, it)| {
+            writeln!(f, "  {kind:<37}{:>9}{:>9}{:>9}", it.changed, it.only_a, it.only_b)
+        })
+    }
+
     fn write_counts(&self, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, "\nCounts: {}", self.counts_summary())?;
         for (number, rows) in self.changed_hooks().enumerate() {
@@ -178,6 +192,7 @@ impl Display for Diff {
             writeln!(f, "\nState: {}", state.extent())?;
             state.difference.iter().try_for_each(|difference| write!(f, "{difference}"))?;
         }
+        self.write_kinds(f)?;
         self.write_counts(f)?;
         self.write_pictures(f)?;
         if !self.notes.is_empty() {

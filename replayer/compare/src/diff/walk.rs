@@ -1,9 +1,13 @@
 //! Reads two sides a frame at a time, and describes the frames on which they differ.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
-use acreplay_replayer::{Divergence, Replay, Result, RunComparison, RunFrame, StoredFrames};
-use acreplay_sim::{FrameNumber, Simulation};
+use acreplay_replayer::{
+    Divergence, KindCounts, Replay, Result, RunComparison, RunFrame, StoredFrames,
+};
+use acreplay_sim::{FrameNumber, Simulation, Subsystem};
+use serde::Serialize;
 
 use super::{Difference, Evidence, Happening, Side, cause, state};
 
@@ -104,11 +108,36 @@ impl Iterator for Differences {
     }
 }
 
-/// The first of [`Differences`], with the causes of each side's event.
-pub(crate) fn first_difference(a: &Side, b: &Side) -> Result<Option<Difference>> {
-    let _span = tracing::info_span!("find first difference").entered();
-    let Some(mut difference) = Differences::new(a, b).next().transpose()? else { return Ok(None) };
-    cause::trace(a, &mut difference.a)?;
-    cause::trace(b, &mut difference.b)?;
-    Ok(Some(difference))
+/// All the differences of two sides, counted.
+#[derive(Clone, Debug, Default, Serialize)]
+pub(crate) struct DifferenceCounts {
+    /// Those on which events differ.
+    pub(crate) frames: u64,
+    /// By kind of event.
+    pub(crate) kinds: BTreeMap<String, KindCounts>,
+}
+
+/// The first of [`Differences`], with the causes of each side's event, and the counts of all.
+pub(crate) fn find_differences(
+    [a, b]: [&Side; 2],
+    ignored: &[Subsystem],
+) -> Result<(Option<Difference>, DifferenceCounts)> {
+    let _span = tracing::info_span!("find differences").entered();
+    let mut all = Differences::new(a, b);
+    all.comparison = all.comparison.ignoring(ignored);
+    let (mut first, mut counts) = (None, DifferenceCounts::default());
+    while let Some(difference) = all.find_next()? {
+        if let Some([a, b]) =
+            all.readers.as_ref().filter(|_| difference.evidence == Evidence::Event)
+        {
+            counts.frames += 1;
+            all.comparison.count_kinds([a.frame(), b.frame()], &mut counts.kinds);
+        }
+        first.get_or_insert(difference);
+    }
+    if let Some(difference) = &mut first {
+        cause::trace(a, &mut difference.a)?;
+        cause::trace(b, &mut difference.b)?;
+    }
+    Ok((first, counts))
 }

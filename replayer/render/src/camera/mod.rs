@@ -25,6 +25,8 @@ pub enum Camera {
     /// Low and close, for terrain and materials.
     Ground,
     Fixed(Pose),
+    /// Straight down on the player, north up, with a marker on each object.
+    Top,
 }
 
 /// Prints as `LANDBLOCK:X,Y,Z,HEADING,PITCH,FOV` and reads back exactly.
@@ -53,7 +55,8 @@ impl Pose {
     }
 
     /// Turns +y to the line of sight, and +z to the top of the picture.
-    fn rotation(&self) -> Quat {
+    #[doc(hidden)]
+    pub fn rotation(&self) -> Quat {
         Quat::from_rotation_z(-self.heading.to_radians())
             * Quat::from_rotation_x(self.pitch.to_radians())
     }
@@ -95,9 +98,10 @@ impl FromStr for Camera {
             "follow" => Ok(Self::Follow),
             "wide" => Ok(Self::Wide),
             "ground" => Ok(Self::Ground),
+            "top" => Ok(Self::Top),
             pose => Pose::parse(pose).map(Self::Fixed).ok_or_else(|| {
                 ParseError(
-                    "follow, wide, ground or [LANDBLOCK:]X,Y,Z,HEADING,PITCH[,FOV], such as \
+                    "follow, wide, ground, top or [LANDBLOCK:]X,Y,Z,HEADING,PITCH[,FOV], such as \
                      0xA9B4:96,40,60,0,-10, with pitch from -90 to 90 and FOV from 1 to 150"
                         .into(),
                 )

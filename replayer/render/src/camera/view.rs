@@ -102,6 +102,28 @@ impl View {
         (clip.w > NEAR).then(|| (clip.xy() / clip.w * Vec2::new(0.5, -0.5) + 0.5) * self.size)
     }
 
+    /// The part of a line that is in the picture, in pixels from the top left.
+    pub(crate) fn project_line(&self, ends: [Vec3; 2]) -> Option<[Vec2; 2]> {
+        let inside = |point: Vec3| {
+            let [x, y, _, w] = (self.frustum.to_clip * point.extend(1.0)).to_array();
+            [w - 2.0 * NEAR, w + x, w - x, w + y, w - y]
+        };
+        let (mut first, mut last) = (0f32, 1f32);
+        for (from, to) in inside(ends[0]).into_iter().zip(inside(ends[1])) {
+            match (from >= 0.0, to >= 0.0) {
+                (true, true) => {}
+                (false, true) => first = first.max(from / (from - to)),
+                (true, false) => last = last.min(from / (from - to)),
+                (false, false) => return None,
+            }
+        }
+        // Rounding may leave the end of a very long line far outside.
+        let at =
+            |share| Some(self.project(ends[0].lerp(ends[1], share))?.clamp(Vec2::ZERO, self.size));
+        Some([at(first)?, at(last)?])
+            .filter(|ends| first <= last && ends.iter().all(|it| it.is_finite()))
+    }
+
     /// What the sun sees of the ground ahead, `reach` metres each way from a point. `None` unless
     /// it is above the horizon.
     pub(crate) fn shadow_frustum(&self, sun: Vec3, reach: f32) -> Option<Frustum> {

@@ -4,6 +4,7 @@
 mod billboard;
 mod lamps;
 mod land;
+mod markers;
 mod models;
 mod outline;
 mod placeholders;
@@ -22,8 +23,8 @@ use self::visibility::Visibility;
 use crate::assets::{Assets, Paint};
 use crate::camera::{Frustum, View};
 use crate::gpu::{Depth, Draw, DrawList, Geometry, Globals, Lamp, Technique, Vertex};
-use crate::overlay::Label;
-use crate::{Camera, Options, Pose, Profile, Region, Shown, Stats};
+use crate::overlay::{Label, Marker};
+use crate::{Camera, Hidden, Options, Overlay, Pose, Profile, Region, Set, Shown, Stats};
 
 /// The ambient light in a cell that is sealed off from the outside.
 const SEALED_AMBIENT: Vec3 = Vec3::splat(0.2);
@@ -37,6 +38,7 @@ pub(crate) struct Plan {
     /// What each id number stands for.
     pub(crate) subjects: Vec<Shown>,
     pub(crate) labels: Vec<Label>,
+    pub(crate) markers: Vec<Marker>,
     pub(crate) stats: Stats,
 }
 
@@ -51,6 +53,7 @@ struct DrawListBuilder<'a> {
     has_daylight: bool,
     view: View,
     shadows: Option<Frustum>,
+    hidden: Set<Hidden>,
     /// The object that the camera is inside of.
     unseen: Option<Owner>,
     ambient: Vec3,
@@ -90,25 +93,46 @@ pub(crate) fn plan(assets: &mut Assets, scene: &Scene, options: &Options) -> Pla
         layer: Layer::Outside,
         has_daylight,
         view,
+        hidden: options.hidden,
         unseen,
         queue: Queue::default(),
         subjects: vec![Shown::region(Region::Sky)],
         labels: Vec::new(),
         stats: Stats::default(),
     };
-    builder.add_entities();
-    builder.add_layouts();
-    builder.add_land();
-    builder.add_sky();
-    builder.add_floor();
+    let (shows, is_top) = (|it| !options.hidden.has(it), options.camera == Camera::Top);
+    if shows(Hidden::Objects) {
+        builder.add_entities();
+        builder.add_layouts();
+    }
+    if shows(Hidden::Terrain) {
+        builder.add_land();
+    }
+    // Weather and fog would hide what the top camera is for.
+    if !is_top {
+        builder.add_sky();
+    }
+    if shows(Hidden::Terrain) {
+        builder.add_floor();
+    }
     builder.add_particles();
 
-    let (globals, masks) = (builder.globals(), builder.masks());
-    let DrawListBuilder { lamps, queue, subjects, labels, mut stats, .. } = builder;
+    let mut overlays = options.overlays;
+    if is_top && !overlays.has(Overlay::Objects) {
+        overlays.toggle(Overlay::Objects);
+    }
+    let (mut globals, masks, markers) =
+        (builder.globals(), builder.masks(), builder.markers(overlays));
+    if is_top {
+        globals.fog_per_metre = 0.0;
+    }
+    let DrawListBuilder { lamps, queue, subjects, mut labels, mut stats, .. } = builder;
+    // Markers name them already.
+    labels.retain(|_| !overlays.has(Overlay::Objects));
     let (list, casters) = queue.finish(&masks);
     stats.draw_calls = list.calls() + casters.calls();
     stats.triangles = list.triangles() + casters.triangles();
-    Plan { pose, globals, lamps, list, casters, subjects, labels, stats }
+    Plan { pose, globals, lamps, list, casters, subjects, labels, markers, stats }
 }
 
 impl DrawListBuilder<'_> {

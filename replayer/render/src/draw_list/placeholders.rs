@@ -21,7 +21,7 @@ pub(super) struct Placeholder<'a> {
     pub(super) scale: f32,
 }
 
-fn looks(kind: ObjectKind) -> (Shape, Color) {
+pub(super) fn looks(kind: ObjectKind) -> (Shape, Color) {
     let (shape, rgb) = match kind {
         ObjectKind::Player => (Shape::Figure, 0x4D9DFF),
         ObjectKind::Npc => (Shape::Figure, 0xFFD23F),

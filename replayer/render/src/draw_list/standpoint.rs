@@ -11,6 +11,10 @@ use crate::assets::{Assets, Mesh};
 use crate::camera::{Obstacles, Rig};
 use crate::{Camera, Pose};
 
+/// Metres from the player up to the top camera.
+const TOP_OUTDOORS: f32 = 90.0;
+const TOP_INDOORS: f32 = 45.0;
+
 /// The pose, with its landblock named, and the object that it looks out of, if any.
 pub(super) fn choose(
     assets: &mut Assets,
@@ -22,6 +26,16 @@ pub(super) fn choose(
         return (Pose { landblock: pose.landblock.or(Some(scene.origin)), ..pose }, None);
     }
     let in_room = scene.viewer.is_some_and(|viewer| visibility.room(viewer.cell).is_some());
+    if camera == Camera::Top {
+        let height = if scene.viewer.is_some_and(|it| it.cell.is_indoors()) {
+            TOP_INDOORS
+        } else {
+            TOP_OUTDOORS
+        };
+        let above = (subject(assets, scene).origin + Vec3::Z * height)
+            .map(|it| (it * 100.0).round() / 100.0);
+        return (Pose { landblock: Some(scene.origin), ..Pose::new(above, 0.0, -90.0) }, None);
+    }
     let rig = Rig::new(camera, subject(assets, scene), in_room);
     let mut obstacles = rig.obstacles();
     gather(assets, scene, visibility, &mut obstacles);

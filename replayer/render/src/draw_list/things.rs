@@ -12,7 +12,7 @@ use super::placeholders::Placeholder;
 use super::{DrawListBuilder, Layer};
 use crate::camera::Bounds;
 use crate::gpu::Depth;
-use crate::{Region, Shown};
+use crate::{Hidden, Region, Shown};
 
 /// No static or room reaches this many metres from its origin. Culling by origin first spares
 /// loading the meshes of what is behind the camera.
@@ -127,7 +127,9 @@ impl DrawListBuilder<'_> {
             let corner = feet.map_or(Vec3::ZERO, |feet| self.view.eye - feet);
             let thing =
                 Thing { depth, corner, ..Thing::new(Shown::owned(Region::Sky, model.owner)) };
-            self.add_parts(&thing, &model.parts);
+            if !self.hidden.has(Hidden::Sky) {
+                self.add_parts(&thing, &model.parts);
+            }
 
             let mut particles: Vec<_> =
                 scene.particles.iter().filter(|particle| particle.owner == model.owner).collect();
@@ -163,6 +165,9 @@ impl DrawListBuilder<'_> {
     }
 
     fn add_particle(&mut self, particle: &Particle, thing: Thing) {
+        if self.hidden.has(Hidden::Effects) {
+            return;
+        }
         let shown = Shown {
             emitter: Some(particle.emitter),
             ..Shown::owned(Region::Effect, particle.owner)

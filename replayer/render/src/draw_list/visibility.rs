@@ -25,7 +25,13 @@ impl<'a> Visibility<'a> {
         let Some(viewer) = scene.viewer else { return visibility };
         let is_fixed = matches!(camera, Camera::Fixed(_));
         visibility.outdoors = !viewer.in_dungeon && (viewer.sees_outside || is_fixed);
-        if let Some(room) = visibility.room(viewer.cell) {
+        if let Some(room) = visibility.room(viewer.cell).filter(|_| camera == Camera::Top) {
+            // A floor plan: ceilings cannot be seen from above, and higher storeys are left out.
+            let all = visibility.layouts().flat_map(|(_, _, layout)| &layout.cells);
+            let highest = room.position.origin.z.max(viewer.frame.origin.z) + 1.0;
+            let rooms = all.filter(|it| it.position.origin.z <= highest).map(|it| it.id).collect();
+            (visibility.outdoors, visibility.rooms) = (false, Some(rooms));
+        } else if let Some(room) = visibility.room(viewer.cell) {
             // A trailing camera may have backed through a doorway.
             let beside = |number| visibility.room(viewer.cell.landblock().cell(number));
             let neighbours = room.portals.iter().filter_map(|portal| beside(portal.other_cell));

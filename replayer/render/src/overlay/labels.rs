@@ -5,7 +5,7 @@ use glam::Vec2;
 use super::text::{LINE_HEIGHT, plate_width};
 use crate::{IdBuffer, Pixels};
 
-const LONGEST_NAME: usize = 24;
+pub(super) const LONGEST_NAME: usize = 24;
 /// A label climbs this many rows at most to find room.
 const ROWS: i32 = 5;
 /// Labels cover at most one part in this many of a picture.
@@ -21,14 +21,14 @@ pub(crate) struct Label {
     pub(crate) subject: u32,
 }
 
-struct Plate {
-    left: i32,
-    top: i32,
-    width: i32,
+pub(super) struct Plate {
+    pub(super) left: i32,
+    pub(super) top: i32,
+    pub(super) width: i32,
 }
 
 impl Plate {
-    fn crowds(&self, other: &Self) -> bool {
+    pub(super) fn crowds(&self, other: &Self) -> bool {
         (self.top - other.top).abs() < LINE_HEIGHT + GAP
             && self.left < other.left + other.width + GAP
             && other.left < self.left + self.width + GAP

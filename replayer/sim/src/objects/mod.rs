@@ -9,6 +9,7 @@ mod lifecycle;
 mod movement;
 mod player;
 mod pursuit;
+mod stand_in;
 mod table;
 mod track;
 mod updates;
@@ -21,6 +22,7 @@ use acreplay_protocol::{EventBody, Guid, Message, MessageKind, Sender};
 
 pub(crate) use self::held::HeldMessages;
 pub(crate) use self::player::Player;
+pub use self::stand_in::StandIn;
 pub(crate) use self::table::{Object, ObjectTable};
 pub(crate) use self::view::View;
 use crate::{EventId, EventKind, Ignored, Simulation};

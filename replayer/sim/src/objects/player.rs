@@ -30,7 +30,7 @@ pub(crate) struct Player {
     pub(super) logged_off: bool,
     /// The capture has the keys that the client holds.
     pub(super) sends_keys: bool,
-    inferred: bool,
+    pub(super) inferred: bool,
     client_reported: Option<FrameNumber>,
 }
 
