@@ -33,7 +33,8 @@ jobs:
         run: |
           sudo apt-get update
           sudo apt-get install -y mesa-vulkan-drivers libvulkan1 libegl1 libgles2 libgl1-mesa-dri \
-            xvfb mesa-utils vulkan-tools libxkbcommon-x11-0 mono-mcs mono-runtime
+            xvfb mesa-utils vulkan-tools libxkbcommon-x11-0 mono-mcs mono-runtime \
+            libxcursor1 libxi6 xdotool p7zip ffmpeg
       - run: cargo fmt --all --check
       - run: cargo clippy --locked --workspace --all-targets -- -D warnings
       # The real captures are not in the repository, so the tests that read them print SKIPPED.

@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use acreplay_db::Session;
-use acreplay_replayer::{Choices, ContentChoice, Moment, Replayer};
+use acreplay_replayer::{Choices, ContentChoice, Moment, Replayer, json_object};
 use acreplay_sim::{Rules, TimeOverride};
 use anyhow::{Context, Result};
+use serde_json::Value;
 
 use crate::{print, progress};
 
@@ -69,6 +70,34 @@ impl Flags {
         choices.clock_rate = self.clock_rate;
         choices.weather = self.weather;
         choices
+    }
+
+    /// Its session, and the flags with which another command would replay it the same.
+    pub(crate) fn arguments_for(&self, replayer: &Replayer) -> Result<Vec<String>> {
+        let mut words = vec![replayer.session().path().display().to_string()];
+        let mut usual = Choices::default();
+        usual.content = self.choices().content;
+        match &usual.content {
+            ContentChoice::BuiltIn => words.push("--no-dats".to_owned()),
+            ContentChoice::Dats(folder) => {
+                words.extend(["--dats".to_owned(), folder.display().to_string()])
+            }
+            _ => {}
+        }
+        let usual = json_object(Replayer::new(replayer.session().clone(), &usual)?.settings());
+        for (name, value) in json_object(replayer.settings())
+            .into_iter()
+            .filter(|(name, value)| usual.get(name) != Some(value))
+        {
+            let value = match value {
+                Value::Null => "none".to_owned(),
+                Value::String(text) => text,
+                Value::Object(time) => format!("{}@{}", time["fraction"], time["frame"]),
+                value => value.to_string(),
+            };
+            words.extend([format!("--{}", name.replace('_', "-")), value]);
+        }
+        Ok(words)
     }
 
     /// Opens a session for replay, with a progress bar.

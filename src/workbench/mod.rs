@@ -1,10 +1,11 @@
-//! The command that opens the terminal workbench.
+//! The commands that open the terminal workbench and the window.
 
 pub(crate) mod tui;
+pub(crate) mod view;
 
 use std::io::{IsTerminal, stdin, stdout};
 
-use acreplay_replayer::Replayer;
+use acreplay_replayer::{Moment, Replayer};
 use acreplay_tui::{Options, Workbench};
 use anyhow::Result;
 
@@ -21,4 +22,11 @@ pub(crate) fn open(replayer: Replayer, options: Options) -> Result<Verdict> {
     progress::close();
     Workbench::new(replayer, options)?.run()?;
     Ok(Verdict::Fine)
+}
+
+/// Refuses a moment outside the session. A landmark costs a replay to find, so a front end looks
+/// for that as it indexes.
+fn check_start(replayer: &Replayer, at: Option<&Moment>) -> Result<()> {
+    let at = at.filter(|moment| !moment.needs_landmarks());
+    Ok(at.map(|moment| replayer.frame_at(moment)).transpose().map(drop)?)
 }

@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 
 use acreplay_replayer::Moment;
-use acreplay_tui::{Graphics, Options};
+use acreplay_tui::{Graphics, Options, Workbench};
+use acreplay_window::{Activity, Window};
 use anyhow::{Result, ensure};
 
-use crate::Verdict;
 use crate::replay::Flags;
+use crate::{Verdict, progress};
 
 /// Step through a session in the terminal, and ask why things happened
 #[derive(clap::Args)]
@@ -24,6 +25,9 @@ pub(crate) struct Args {
     /// How to show pictures: auto, kitty, sixel, iterm2, blocks, text or off
     #[arg(long, env = "ACREPLAY_GRAPHICS", value_name = "KIND", default_value = "auto")]
     graphics: Graphics,
+    /// Also open the window of `view`, on the same playhead
+    #[arg(long)]
+    window: bool,
     #[command(flatten)]
     replay: Flags,
 }
@@ -32,15 +36,30 @@ pub(crate) fn run(args: Args) -> Result<Verdict> {
     let replayer = args.replay.open(&args.session)?;
     let mut options = Options::default();
     options.other = args.other.map(|other| args.replay.open(&other)).transpose()?;
-    // A landmark costs a replay to find, so the workbench looks for that as it indexes.
-    if let Some(moment) = args.at.as_ref().filter(|moment| !moment.needs_landmarks()) {
-        replayer.frame_at(moment)?;
-    }
+    super::check_start(&replayer, args.at.as_ref())?;
     (options.at, options.graphics) = (args.at, args.graphics);
     ensure!(
         super::has_terminal(),
         "`tui` needs a terminal for its input and output; `replay`, `stats`, `events` and `why` \
          print the same facts as text"
     );
-    super::open(replayer, options)
+    if !args.window {
+        return super::open(replayer, options);
+    }
+    let runs = Vec::from_iter([&replayer].into_iter().chain(&options.other));
+    let window_options = super::view::window_options(&runs, &args.replay)?;
+    progress::close();
+    let mut workbench = Workbench::new(replayer, options)?;
+    let mut window = Window::open(window_options, workbench.state_mut())?;
+    workbench.run_beside(Some(Box::new(move |state, is_stale, wait| {
+        match window.pump(state, is_stale, Some(wait)) {
+            Ok(Activity::Closed) => None,
+            Ok(activity) => Some(activity == Activity::Acted),
+            Err(error) => {
+                state.notice = Some(error.to_string());
+                None
+            }
+        }
+    })))?;
+    Ok(Verdict::Fine)
 }

@@ -26,4 +26,5 @@ mod sandbox;
 mod serve;
 mod session;
 mod tutorial;
+mod window;
 mod workbench;

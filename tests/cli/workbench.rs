@@ -19,7 +19,7 @@ step = [{ at = "10s", do = "teleport", to = { landblock = 0xB5B4, x = 60, y = 95
 /// Only a test that has already failed waits this long.
 const PATIENCE: Duration = Duration::from_secs(120);
 
-struct Terminal {
+pub(crate) struct Terminal {
     child: Box<dyn Child + Send + Sync>,
     keys: Box<dyn Write + Send>,
     output: Receiver<Vec<u8>>,
@@ -29,12 +29,18 @@ struct Terminal {
 }
 
 impl Terminal {
-    fn run(sandbox: &Sandbox, args: &[&str]) -> Self {
+    pub(crate) fn run(sandbox: &Sandbox, args: &[&str]) -> Self {
+        Self::run_on("", sandbox, args)
+    }
+
+    /// With an X display.
+    pub(crate) fn run_on(display: &str, sandbox: &Sandbox, args: &[&str]) -> Self {
         let pty = native_pty_system().openpty(PtySize::default()).unwrap();
         let mut command = CommandBuilder::new(env!("CARGO_BIN_EXE_acreplay"));
         command.args(args);
         command.cwd(sandbox.path(""));
         command.env("TERM", "xterm");
+        command.env("DISPLAY", display);
         ["ACREPLAY_DATS", "ACREPLAY_GRAPHICS", "RUST_LOG"]
             .iter()
             .for_each(|it| command.env_remove(it));
@@ -50,7 +56,7 @@ impl Terminal {
         Self { child, keys, output, parser, written: Vec::new(), _pty: pty.master }
     }
 
-    fn press(&mut self, keys: &str) -> &mut Self {
+    pub(crate) fn press(&mut self, keys: &str) -> &mut Self {
         self.keys.write_all(keys.as_bytes()).unwrap();
         self
     }
@@ -72,11 +78,11 @@ impl Terminal {
     }
 
     #[track_caller]
-    fn sees(&mut self, words: &str) -> &mut Self {
+    pub(crate) fn sees(&mut self, words: &str) -> &mut Self {
         self.wait_for(|screen| screen.contents().contains(words))
     }
 
-    fn quit(&mut self, key: &str) {
+    pub(crate) fn quit(&mut self, key: &str) {
         self.press(key).wait_for(|screen| !screen.alternate_screen());
         assert!(self.child.wait().unwrap().success());
         assert_eq!(self.parser.screen().mouse_protocol_mode(), vt100::MouseProtocolMode::None);

@@ -17,5 +17,7 @@ pub use error::Error;
 pub use painter::Graphics;
 #[doc(hidden)]
 pub use painter::ask_terminal_graphics;
+#[doc(hidden)]
+pub use terminal::Companion;
 pub use terminal::release_terminal;
 pub use workbench::{Options, Workbench};

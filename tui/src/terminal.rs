@@ -9,7 +9,15 @@ use crossterm::{cursor, execute};
 use ratatui::DefaultTerminal;
 
 use crate::{Error, Workbench};
-use acreplay_workbench::Tab;
+use acreplay_workbench::{State, Tab};
+
+/// Gets the state, whether that has changed, and how long it may wait. Says whether it has changed
+/// the state itself, or `None` once it has closed.
+#[doc(hidden)]
+pub type Companion<'a> = Box<dyn FnMut(&mut State, bool, Duration) -> Option<bool> + 'a>;
+
+/// How long a companion may keep a key waiting.
+const TURN: Duration = Duration::from_millis(15);
 
 /// How long a flood of events, such as a drag, may hold the next screen back.
 const GATHER: Duration = Duration::from_millis(30);
@@ -57,21 +65,44 @@ fn release_mouse_and_cursor() {
 
 impl Workbench {
     /// Takes over the terminal until the user quits.
-    pub fn run(mut self) -> Result<(), Error> {
+    pub fn run(self) -> Result<(), Error> {
+        self.run_beside(None)
+    }
+
+    /// As [`Workbench::run`], taking turns with another front end until that one has closed.
+    #[doc(hidden)]
+    pub fn run_beside(mut self, mut companion: Option<Companion<'_>>) -> Result<(), Error> {
         let mut screen = Screen::enter()?;
-        let mut stale = true;
+        // Whether only the companion has made the screen stale, so that it need not be told.
+        let (mut stale, mut is_echo) = (true, false);
         while !self.state.quit {
             if self.state.tab == Tab::Picture {
                 self.painter.ask_terminal();
             }
-            if self.update(Instant::now())? || stale {
+            if self.update(Instant::now())? {
+                (stale, is_echo) = (true, false);
+            }
+            if stale {
                 if std::mem::take(&mut self.state.needs_clearing) {
                     // Unlike `clear`, this does not wait for the terminal to report its cursor.
                     screen.0.resize(screen.0.size()?.into())?;
                 }
                 screen.0.draw(|frame| self.draw(frame.buffer_mut()))?;
             }
-            stale = self.next_update().map_or(Ok(true), event::poll)? && self.handle_pending()?;
+            let (mut wait, mut has_acted) = (self.next_update(), false);
+            if let Some(take_turn) = &mut companion {
+                match take_turn(
+                    &mut self.state,
+                    stale && !is_echo,
+                    wait.map_or(TURN, |it| it.min(TURN)),
+                ) {
+                    Some(acted) => has_acted = acted,
+                    None => companion = None,
+                }
+                wait = Some(Duration::ZERO);
+            }
+            let has_input = wait.map_or(Ok(true), event::poll)? && self.handle_pending()?;
+            (stale, is_echo) = (has_input || has_acted, !has_input);
         }
         Ok(())
     }

@@ -55,6 +55,11 @@ impl Workbench {
         })
     }
 
+    #[doc(hidden)]
+    pub fn state_mut(&mut self) -> &mut State {
+        &mut self.state
+    }
+
     /// Takes in what the background threads have done, and plays on. True if the screen is stale.
     pub fn update(&mut self, now: Instant) -> Result<bool, Error> {
         let moved = self.state.update(now).ok_or(Error::Crashed("indexing"))?;

@@ -1,6 +1,7 @@
 //! What a timeline marks.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use acreplay_replayer::Landmark;
 use acreplay_sim::FrameNumber;
@@ -21,6 +22,20 @@ pub enum TimelineMark {
 }
 
 impl State {
+    /// The frames for a timeline to show, which stay `shown` until the cursor leaves them.
+    pub fn timeline_span(&self, shown: Range<u64>) -> Range<u64> {
+        let (window, cursor, span) =
+            (self.side.index.window(), self.frame().0, self.cursor.span(self.length()));
+        if shown.contains(&cursor) && shown.end - shown.start == span {
+            return shown;
+        }
+        let start = cursor
+            .saturating_sub(span / 2)
+            .min(window.end.0.saturating_sub(span))
+            .max(window.start.0);
+        start..start + span
+    }
+
     /// The most important first, each with its frames in order.
     pub fn timeline_marks(&self) -> Vec<(TimelineMark, Cow<'_, [FrameNumber]>)> {
         let of = |landmark| Some(self.side.index.landmarks().frames(landmark).into());

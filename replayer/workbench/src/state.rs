@@ -169,7 +169,7 @@ impl State {
         self.go_to(self.frame());
     }
 
-    pub(crate) fn need_two_runs(&mut self) {
+    pub fn need_two_runs(&mut self) {
         self.notice = Some("there is only one run; give a second session to open two".to_owned());
     }
 

@@ -132,8 +132,8 @@ fn shards_hold_the_rows_of_sql_and_a_cut_export_resumes() {
     let sandbox = folder();
     let export = ["export", "all", "--format", "parquet", "-o", "out"];
     let inputs = |more: &[&str]| sandbox.json(&[&export, more].concat())["inputs"].clone();
-    let read =
-        ["1/5", "2/5", "3/5", "4/5", "5/5"].map(|shard| inputs(&["--shard", shard])["read"].as_u64().unwrap());
+    let read = ["1/5", "2/5", "3/5", "4/5", "5/5"]
+        .map(|shard| inputs(&["--shard", shard])["read"].as_u64().unwrap());
     assert_eq!(read.iter().sum::<u64>(), 3);
     assert!(!read.contains(&3), "{read:?}");
     let check = |table: &str| {

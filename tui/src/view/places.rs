@@ -49,13 +49,7 @@ impl Places {
 
     /// Lays the timeline over an area. It stays still until the cursor leaves it or the zoom changes.
     pub(crate) fn scale(&mut self, state: &State, area: Rect) -> Scale {
-        let (window, cursor) = (state.side.index.window(), state.frame().0);
-        let span = state.cursor.span(state.length());
-        if !self.shown.contains(&cursor) || self.shown.end - self.shown.start != span {
-            let start = cursor.saturating_sub(span / 2).min(window.end.0.saturating_sub(span));
-            let start = start.max(window.start.0);
-            self.shown = start..start + span;
-        }
+        self.shown = state.timeline_span(self.shown.clone());
         self.timeline.insert(Scale { area, frames: self.shown.clone() }).clone()
     }
 }

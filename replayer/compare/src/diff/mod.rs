@@ -29,7 +29,7 @@ use serde::Serialize;
 pub(crate) use self::counts::CountChange;
 pub use self::difference::Difference;
 pub(crate) use self::difference::{Account, Evidence, Happening};
-pub use self::pictures::PictureChange;
+pub use self::pictures::{PictureChange, frame_of_picture};
 pub(crate) use self::setup::model_change;
 pub use self::shot::{Shot, Studio};
 pub use self::side::{Label, Side};

@@ -89,7 +89,7 @@ impl<'a> Album<'a> {
         let Some(shot) = Shot::named(name) else { return Ok(None) };
         let Some(replayer) = &self.side.replayer else {
             // Another picture of that frame gets a refusal that says how the two differ.
-            let is_of_frame = |name: &String| frame_of(name) == Some(shot.frame);
+            let is_of_frame = |name: &String| frame_of_picture(name) == Some(shot.frame);
             let other = self.kept.iter().find(|(name, _)| is_of_frame(name));
             return other.map(|(_, kept)| self.read(kept)).transpose();
         };
@@ -133,7 +133,9 @@ impl<'a> Album<'a> {
     }
 }
 
-fn frame_of(name: &str) -> Option<FrameNumber> {
+/// From the name under which it is stored.
+#[doc(hidden)]
+pub fn frame_of_picture(name: &str) -> Option<FrameNumber> {
     let of_client =
         || name.strip_prefix("frame-")?.strip_suffix(".png")?.parse().ok().map(FrameNumber);
     Shot::named(name).map(|shot| shot.frame).or_else(of_client)
@@ -146,7 +148,7 @@ pub(super) fn compare(sides: [&Side; 2], options: &Options, diff: &mut Diff) -> 
     let kept = albums.iter().filter(|_| is_alike).flat_map(|album| album.kept.keys().cloned());
     let mut names: Vec<String> = kept.chain(options.shots.iter().map(Shot::to_string)).collect();
     names.retain(|name| Shot::named(name).is_none_or(|shot| diff.frames.contains(&shot.frame)));
-    names.sort_by_cached_key(|name| (frame_of(name), name.clone()));
+    names.sort_by_cached_key(|name| (frame_of_picture(name), name.clone()));
     names.dedup();
     for name in &names {
         add(name, &mut albums, options, diff)?;
@@ -181,8 +183,11 @@ fn illustrations(diff: &Diff) -> Vec<Shot> {
 }
 
 fn add(name: &str, albums: &mut [Album; 2], options: &Options, diff: &mut Diff) -> Result<()> {
-    let mut change =
-        PictureChange { name: name.to_owned(), frame: frame_of(name), ..PictureChange::default() };
+    let mut change = PictureChange {
+        name: name.to_owned(),
+        frame: frame_of_picture(name),
+        ..PictureChange::default()
+    };
     match (albums[0].get(name)?, albums[1].get(name)?) {
         (None, _) => change.missing_from = Some("A"),
         (_, None) => change.missing_from = Some("B"),

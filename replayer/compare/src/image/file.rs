@@ -47,7 +47,8 @@ impl Image {
     }
 
     /// As [`Image::read`]. An error is given under `name`.
-    pub(crate) fn from_png(name: &str, png: &[u8]) -> Result<Self, ImageError> {
+    #[doc(hidden)]
+    pub fn from_png(name: &str, png: &[u8]) -> Result<Self, ImageError> {
         named(name, decode(Cursor::new(png)))
     }
 

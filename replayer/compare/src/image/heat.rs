@@ -27,6 +27,14 @@ pub(crate) fn heat_map(
     Image::new(before.size, pixels)
 }
 
+/// For two pictures of one size, at the usual tolerance. Also gives the share of pixels beyond it.
+#[doc(hidden)]
+pub fn plain_heat_map(before: &Image, after: &Image) -> (Image, f64) {
+    let tolerance = Tolerance::default();
+    let moved = steps(before, after).filter(|step| *step > tolerance.step).count();
+    (heat_map(before, after, None, tolerance), moved as f64 / before.pixels.len() as f64)
+}
+
 fn dim([r, g, b]: [u8; 3]) -> u8 {
     12 + r / 12 + g / 8 + b / 24
 }

@@ -20,6 +20,8 @@ pub use conditions::NotComparable;
 pub use file::ImageError;
 pub(crate) use file::RECORDS;
 pub(crate) use heat::heat_map;
+#[doc(hidden)]
+pub use heat::plain_heat_map;
 pub(crate) use regions::Regions;
 pub use regions::{Area, AreaError};
 
@@ -63,7 +65,8 @@ impl Image {
         Self { size, pixels, alpha: None, texts: BTreeMap::new(), regions: None }
     }
 
-    pub(crate) fn size(&self) -> Size {
+    #[doc(hidden)]
+    pub fn size(&self) -> Size {
         self.size
     }
 
