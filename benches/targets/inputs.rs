@@ -63,6 +63,13 @@ pub(crate) struct Crowd {
 
 impl Crowd {
     pub(crate) fn record(objects: u64, seconds: u64, folder: &Path) -> Result<Self> {
+        let scenario = Self::scenario(objects, seconds, folder)?;
+        let session = scenario.with_extension("acr");
+        Program::new("acreplay scenario {} -o {} --force", &[&scenario, &session]).output()?;
+        Ok(Self { session, seconds })
+    }
+
+    pub(crate) fn scenario(objects: u64, seconds: u64, folder: &Path) -> Result<PathBuf> {
         let (portals, walkers) = (objects / 9, objects / 10);
         let standing = objects - portals - walkers;
         // The same ground for any number, all of it within sight of the player.
@@ -88,10 +95,8 @@ impl Crowd {
             step("10s", "do = 'play'\nscript = 'heal'"),
         ];
         let scenario = folder.join(format!("{objects}-{seconds}.scenario.toml"));
-        let session = scenario.with_extension("acr");
         std::fs::write(&scenario, text.concat())?;
-        Program::new("acreplay scenario {} -o {} --force", &[&scenario, &session]).output()?;
-        Ok(Self { session, seconds })
+        Ok(scenario)
     }
 
     pub(crate) fn replay(&self) -> Program {

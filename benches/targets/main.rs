@@ -1,10 +1,13 @@
 //! Every figure of `docs/performance.md`, with each ratio measured side by side.
 //!
 //! `cargo bench --bench targets -- [CAPTURE...]`. The first capture is timed, and all are packed.
-//! With `--retail-size`, only the rows about large DAT files are measured.
+//! `--retail-size` measures only the rows about large DAT files, `--archive CAPTURE` those about many
+//! captures, and `--against PROGRAM CAPTURE` those beside an earlier build.
 
 #![allow(clippy::print_stdout)]
 
+mod archive;
+mod earlier;
 mod inputs;
 mod large_dats;
 mod measure;
@@ -36,6 +39,16 @@ fn main() -> Result<ExitCode> {
     println!("| What | Measured | Behind it |\n|---|--:|---|");
     if captures.iter().any(|it| it.as_os_str() == "--retail-size") {
         return retail_size(&root.join("fixtures"), folder).map(|()| ExitCode::SUCCESS);
+    }
+    match &captures[..] {
+        [flag, capture] if flag == Path::new("--archive") => {
+            return archive::measure(capture, folder).map(|()| ExitCode::SUCCESS);
+        }
+        [flag, program, capture] if flag == Path::new("--against") => {
+            return earlier::measure(program, capture, &root.join("fixtures"), folder)
+                .map(|()| ExitCode::SUCCESS);
+        }
+        _ => {}
     }
     let mut results = vec![retail_size(&root.join("fixtures"), folder)];
     match captures.first() {

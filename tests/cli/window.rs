@@ -195,7 +195,9 @@ fn the_window_seeks_flies_shows_what_render_draws_and_explains_a_particle_as_why
     assert!(steps.next().unwrap().ends_with(&packet), "{answer}");
 
     // A lost device, and then another size.
-    desktop.xdotool("key F5 Right search --name acreplay windowsize 900 500");
+    desktop.xdotool("key F5 sleep 1");
+    desktop.copy("ctrl+c", |it| !it.is_empty());
+    desktop.xdotool("key Right search --name acreplay windowsize 900 500");
     desktop.shows(180);
     let smaller = desktop
         .copy("ctrl+c", |it| it.contains("--at 180") && !it.contains(value_of(flown, "--size")));

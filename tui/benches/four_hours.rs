@@ -1,4 +1,6 @@
-//! `cargo bench -p acreplay-tui`: the first screen, seeking and memory on a busy 4-hour session.
+//! `cargo bench -p acreplay-tui`: the first screen, seeking and memory on a busy 4-hour session,
+//! and how indexing grows with teleports. `ACREPLAY_BENCH_EARLIER` may name this program as an
+//! earlier commit built it, to run beside it on the same sessions.
 
 use std::io::{Write, stdout};
 use std::path::Path;
@@ -17,6 +19,7 @@ type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 const FRAMES: u64 = 4 * 3600 * 60;
 const SEEKS: u64 = 400;
+const EARLIER: &str = "ACREPLAY_BENCH_EARLIER";
 const SESSION: &str = "ACREPLAY_BENCH_SESSION";
 
 /// A crowd of 40 that casts and moves among 200 things, and a round trip every 20 minutes.
@@ -43,11 +46,43 @@ fn main() -> Result {
         return measure(session.as_ref());
     }
     let folder = tempfile::tempdir()?;
-    let session = folder.path().join("long.acr");
-    Scenario::parse("long.scenario.toml", SCENARIO)?.record(&session)?;
-    // In a process of its own, whose peak memory is not that of the recording.
-    let status = Command::new(std::env::current_exe()?).env(SESSION, session).status()?;
-    if status.success() { Ok(()) } else { Err(status.to_string().into()) }
+    let programs = Vec::from_iter(
+        std::env::var_os(EARLIER).map(Into::into).into_iter().chain([std::env::current_exe()?]),
+    );
+    for (name, scenario) in [
+        ("4 hours", SCENARIO.to_owned()),
+        ("200 teleports", teleports(200)),
+        ("2000 teleports", teleports(2000)),
+    ] {
+        let session = folder.path().join(format!("{name}.acr"));
+        Scenario::parse(name, &scenario)?.record(&session)?;
+        for program in &programs {
+            writeln!(stdout(), "\n{name}, by {}", program.display())?;
+            // In a process of its own, whose peak memory is not that of the recording.
+            let status = Command::new(program).env(SESSION, &session).status()?;
+            if !status.success() {
+                return Err(status.to_string().into());
+            }
+        }
+    }
+    Ok(())
+}
+
+/// One every 5 s, each to a new place with 30 new objects. None is ever deleted.
+fn teleports(count: u32) -> String {
+    let mut text = format!("length = '{}s'\n", count * 5 + 5);
+    text += "player = { position = { landblock = 0xA9B4, x = 96, y = 76 } }\n";
+    for number in 0..count {
+        let (block, at) = (((10 + number % 45 * 5) << 8) + 10 + number / 45 * 5, number * 5 + 1);
+        let place = format!("{{ landblock = {block}, x = 96, y = 96, z = 0 }}");
+        text += &format!(
+            "[[object]]\nname = 'G{number}'\nsetup = 'chest'\ncount = 30\nat_login = false\nposition = {place}\n\
+ [[step]]\nat = '{at}s'\ndo = 'teleport'\nto = {place}\n\
+ [[step]]\nat = '{}s'\ndo = 'create'\nobject = 'G{number}'\n",
+            at + 1
+        );
+    }
+    text
 }
 
 /// Returns how long the keys and the screen after them took.

@@ -3,6 +3,7 @@
 //! A [`Simulation`] is a pure function of its inputs, content and settings. A clone is a snapshot.
 
 mod actor;
+mod agenda;
 mod calendar;
 mod clock;
 mod compose;

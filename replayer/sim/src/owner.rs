@@ -22,7 +22,7 @@ pub enum Owner {
 
 impl Owner {
     /// One number, because the schedule compares owners all the time.
-    fn rank(self) -> u64 {
+    pub(crate) fn rank(self) -> u64 {
         match self {
             Self::Object(guid) => guid.0.into(),
             Self::Static { block, index } => {

@@ -1,6 +1,6 @@
 //! The actors, and when each next has something to do. One that has nothing costs nothing.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::ops::RangeBounds;
 use std::sync::Arc;
 
@@ -9,16 +9,23 @@ use acreplay_protocol::Guid;
 use glam::Vec2;
 
 use crate::actor::{Actor, Context};
+use crate::agenda::Agenda;
 use crate::place::Place;
 use crate::{EventId, FrameNumber, Owner, Simulation};
 
 /// Beyond this many metres from the player, an object does not move and its timed hooks wait.
 pub(crate) const ACTIVE_DISTANCE: f32 = 96.0;
 
+/// Past this, the agenda is cleared of the entries that no longer hold.
+const ENTRIES_PER_ACTOR: usize = 4;
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ActorSchedule {
-    actors: BTreeMap<Owner, Scheduled>,
-    due: BTreeSet<(FrameNumber, Owner)>,
+    /// Each owner's place in `actors`, which an update reaches without a search.
+    slots: BTreeMap<Owner, usize>,
+    actors: Vec<Option<Scheduled>>,
+    free_slots: Vec<usize>,
+    agenda: Agenda,
     pub(crate) shared: Shared,
 }
 
@@ -26,6 +33,8 @@ pub(crate) struct ActorSchedule {
 struct Scheduled {
     actor: Arc<Actor>,
     wake: FrameNumber,
+    /// Where it is, for as long as that cannot change.
+    resting_at: Option<Place>,
 }
 
 /// What all actors write to.
@@ -42,51 +51,84 @@ pub(crate) struct Shared {
 }
 
 impl ActorSchedule {
+    fn in_slot(&self, slot: usize) -> Option<&Actor> {
+        self.actors[slot].as_ref().map(|scheduled| &*scheduled.actor)
+    }
+
     pub(crate) fn get(&self, owner: Owner) -> Option<&Actor> {
-        self.actors.get(&owner).map(|scheduled| &*scheduled.actor)
+        self.in_slot(*self.slots.get(&owner)?)
     }
 
     pub(crate) fn range(&self, owners: impl RangeBounds<Owner>) -> impl Iterator<Item = &Actor> {
-        self.actors.range(owners).map(|(_, scheduled)| &*scheduled.actor)
+        self.slots.range(owners).filter_map(|(_, slot)| self.in_slot(*slot))
     }
 
     pub(crate) fn add(&mut self, actor: Actor, now: FrameNumber) {
-        let (owner, wake) = (actor.owner, now.update());
-        self.actors.insert(owner, Scheduled { actor: Arc::new(actor), wake });
-        self.due.insert((wake, owner));
+        let slot = *self.slots.entry(actor.owner).or_insert_with(|| {
+            self.free_slots.pop().unwrap_or_else(|| {
+                self.actors.push(None);
+                self.actors.len() - 1
+            })
+        });
+        self.actors[slot] =
+            Some(Scheduled { actor: Arc::new(actor), wake: FrameNumber::NEVER, resting_at: None });
+        self.wake_at(slot, now.update());
     }
 
+    /// No actor is due before it.
     pub(crate) fn next_due(&self) -> Option<FrameNumber> {
-        self.due.first().map(|(frame, _)| *frame)
+        self.agenda.first_frame()
     }
 
     pub(crate) fn len(&self) -> usize {
-        self.actors.len()
+        self.slots.len()
     }
 
     /// Has an actor that waits for anything look again at its distance from the player.
     pub(crate) fn wake(&mut self, owner: Owner, now: FrameNumber) {
-        let waiting = self.actors.get_mut(&owner).filter(|it| it.wake != FrameNumber::NEVER);
-        if let Some(scheduled) = waiting {
-            scheduled.wake_at(now.update(), &mut self.due);
+        if let Some(&slot) = self.slots.get(&owner) {
+            self.wake_if_waiting(slot, now);
         }
     }
 
     pub(crate) fn wake_all(&mut self, now: FrameNumber) {
-        for (_, owner) in self.due.clone() {
-            self.wake(owner, now);
+        (0..self.actors.len()).for_each(|slot| self.wake_if_waiting(slot, now));
+    }
+
+    fn wake_if_waiting(&mut self, slot: usize, now: FrameNumber) {
+        if self.actors[slot].as_ref().is_some_and(|it| it.wake != FrameNumber::NEVER) {
+            self.wake_at(slot, now.update());
         }
     }
-}
 
-impl Scheduled {
-    fn wake_at(&mut self, frame: FrameNumber, due: &mut BTreeSet<(FrameNumber, Owner)>) {
-        if self.wake != FrameNumber::NEVER {
-            due.remove(&(self.wake, self.actor.owner));
-        }
-        self.wake = frame;
+    fn wake_at(&mut self, slot: usize, frame: FrameNumber) {
+        let Some(scheduled) = self.actors[slot].as_mut().filter(|it| it.wake != frame) else {
+            return;
+        };
+        scheduled.wake = frame;
         if frame != FrameNumber::NEVER {
-            due.insert((frame, self.actor.owner));
+            self.agenda.add(frame, scheduled.actor.owner, slot);
+        }
+        if self.agenda.len() > ENTRIES_PER_ACTOR * self.actors.len() {
+            self.agenda = Agenda::default();
+            for (slot, it) in self.actors.iter().enumerate() {
+                if let Some(it) = it.as_ref().filter(|it| it.wake != FrameNumber::NEVER) {
+                    self.agenda.add(it.wake, it.actor.owner, slot);
+                }
+            }
+        }
+    }
+
+    /// The next actor that is due. It then waits for nothing, until it is given a frame again.
+    fn take_due(&mut self, now: FrameNumber) -> Option<(usize, Owner)> {
+        loop {
+            let (frame, entry) = self.agenda.next(now)?;
+            let holds =
+                |it: &&mut Scheduled| it.wake == frame && it.actor.owner.rank() == entry.rank;
+            if let Some(scheduled) = self.actors[entry.slot].as_mut().filter(holds) {
+                scheduled.wake = FrameNumber::NEVER;
+                return Some((entry.slot, scheduled.actor.owner));
+            }
         }
     }
 }
@@ -107,28 +149,28 @@ impl Simulation {
         owner: Owner,
         change: impl FnOnce(&mut Actor, &mut Context<'_>) -> T,
     ) -> Option<T> {
-        let next = self.journal.now.update();
-        self.with_actor(owner, |actor, context| (change(actor, context), next))
+        let (next, slot) = (self.journal.now.update(), *self.schedule.slots.get(&owner)?);
+        self.with_actor(slot, |actor, context| (change(actor, context), next))
     }
 
     fn with_actor<T>(
         &mut self,
-        owner: Owner,
+        slot: usize,
         change: impl FnOnce(&mut Actor, &mut Context<'_>) -> (T, FrameNumber),
     ) -> Option<T> {
-        let ActorSchedule { actors, due, shared } = &mut self.schedule;
+        let ActorSchedule { actors, shared, .. } = &mut self.schedule;
         let (journal, library, seed) = (&mut self.journal, &mut self.library, self.settings.seed);
-        let scheduled = actors.get_mut(&owner)?;
-        let actor = Arc::make_mut(&mut scheduled.actor);
+        let actor = Arc::make_mut(&mut actors[slot].as_mut()?.actor);
         let (result, wake) = change(actor, &mut Context { journal, library, shared, seed });
-        scheduled.wake_at(wake, due);
+        self.schedule.wake_at(slot, wake);
         Some(result)
     }
 
     /// Destroys an actor with its queue, timed hooks and emitters.
     pub(crate) fn dismiss(&mut self, owner: Owner, cause: EventId) {
-        if let Some(Scheduled { actor, wake }) = self.schedule.actors.remove(&owner) {
-            self.schedule.due.remove(&(wake, owner));
+        let Some(slot) = self.schedule.slots.remove(&owner) else { return };
+        self.schedule.free_slots.push(slot);
+        if let Some(Scheduled { actor, .. }) = self.schedule.actors[slot].take() {
             Arc::unwrap_or_clone(actor).end(&mut self.context(), cause);
         }
     }
@@ -136,17 +178,17 @@ impl Simulation {
     pub(crate) fn update_actors(&mut self) {
         let now = self.journal.now;
         let mut viewer = None;
-        while let Some(&(wake, owner)) = self.schedule.due.first()
-            && wake <= now
-        {
-            let review = self.schedule.get(owner).and_then(Actor::review);
+        self.forget_resting_places();
+        while let Some((slot, owner)) = self.schedule.take_due(now) {
+            let review = self.schedule.in_slot(slot).and_then(Actor::review);
             if let (Owner::Object(guid), true) = (owner, review.is_some_and(|due| due <= now)) {
                 self.pursue(guid);
+                self.forget_resting_places();
             }
             let viewer = *viewer.get_or_insert_with(|| self.viewer_place().unwrap_or_default());
-            let place = self.place_of(owner, &viewer).unwrap_or_default();
+            let place = self.place_in_slot(slot, owner, &viewer).unwrap_or_default();
             self.schedule.shared.updates += 1;
-            self.with_actor(owner, |actor, context| {
+            self.with_actor(slot, |actor, context| {
                 let wake = actor.update(&place, place.distance(&viewer), context);
                 ((), wake.max(now.next()).update())
             });
@@ -158,6 +200,35 @@ impl Simulation {
                 }
             }
         }
+    }
+
+    /// Those of the objects that have changed.
+    fn forget_resting_places(&mut self) {
+        for guid in self.objects.take_changed() {
+            if let Some(&slot) = self.schedule.slots.get(&Owner::Object(guid)) {
+                self.schedule.actors[slot].iter_mut().for_each(|it| it.resting_at = None);
+            }
+        }
+    }
+
+    /// As `place_of`. Most actors stand still, and to look their objects up would miss the cache.
+    fn place_in_slot(&mut self, slot: usize, owner: Owner, viewer: &Place) -> Option<Place> {
+        if let Some(place) = self.schedule.actors[slot].as_ref()?.resting_at {
+            return Some(place);
+        }
+        let place = self.place_of(owner, viewer)?;
+        let is_resting = match owner {
+            Owner::Object(guid) => self
+                .objects
+                .get(guid)
+                .filter(|it| it.parent.is_none())
+                .and_then(|it| it.track.as_ref())
+                .is_some_and(|track| track.rests_on_wire(self.journal.now)),
+            Owner::Static { .. } => true,
+            Owner::Sky(_) => false,
+        };
+        self.schedule.actors[slot].as_mut()?.resting_at = is_resting.then_some(place);
+        Some(place)
     }
 
     fn children_on_part(&self, owner: Owner, part: u32) -> Vec<Guid> {

@@ -12,6 +12,8 @@ pub(super) const BATCH_WORK: u64 = 8_000;
 const INPUT_WORK: u64 = 8;
 const EVENT_WORK: u64 = 4;
 const FRAME_WORK: u64 = 1;
+/// Between snapshots, for each object and actor. Copying them then stays a small share of the time.
+const COPY_WORK: u64 = 4;
 
 /// Events and datagrams together. The index holds them all in memory.
 const MAX_ENTRIES: u64 = 25_000_000;
@@ -41,8 +43,10 @@ pub(super) struct Frames {
 /// For [`Index::extend`](super::Index::extend).
 pub struct Batch {
     pub(super) frames: Frames,
-    /// After the last of the frames.
-    pub(super) simulation: Simulation,
+    /// How many frames there are with these.
+    pub(super) frames_so_far: u64,
+    /// After the last of the frames, if enough work has been done to pay for a copy.
+    pub(super) snapshot: Option<Simulation>,
     /// Since frame 0.
     pub(super) work: u64,
     /// Of the session's window, as far as it is known.
@@ -69,6 +73,8 @@ pub struct Indexer {
     end: FrameNumber,
     finished: bool,
     work: u64,
+    /// `work` at the latest snapshot.
+    copied_at: u64,
     entries: u64,
     progress: Progress,
 }
@@ -84,6 +90,7 @@ impl Indexer {
             end: FrameNumber(0),
             finished: false,
             work: 0,
+            copied_at: 0,
             entries: 0,
             progress: Progress::Reading,
         }
@@ -167,9 +174,13 @@ impl Iterator for Indexer {
             self.fill(&mut frames).unwrap_or_else(|error| Progress::Stopped(error.to_string()));
         let changed = work != self.work || progress != self.progress;
         self.progress = progress.clone();
+        let Gauges { objects, actors, .. } = self.simulation.gauges();
+        let is_due = self.work - self.copied_at >= (objects + actors) as u64 * COPY_WORK;
+        self.copied_at = if is_due { self.work } else { self.copied_at };
         changed.then(|| Batch {
             frames,
-            simulation: self.simulation.clone(),
+            frames_so_far: self.simulation.frames(),
+            snapshot: is_due.then(|| self.simulation.clone()),
             work: self.work,
             end: self.end,
             progress,

@@ -76,11 +76,13 @@ impl Index {
             self.particles.set(frame, gauges.particles);
         }
         self.digests.extend(batch.frames.digests);
-        self.frames = batch.simulation.frames();
+        self.frames = batch.frames_so_far;
         self.window.end = batch.end;
         self.progress = batch.progress;
         self.losses = batch.losses;
-        self.snapshots.offer(batch.simulation, batch.work);
+        if let Some(snapshot) = batch.snapshot {
+            self.snapshots.offer(snapshot, batch.work);
+        }
     }
 
     /// The frames to show, indexed or not. A recording's window grows.

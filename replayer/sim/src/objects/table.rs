@@ -140,6 +140,8 @@ pub(crate) struct ObjectTable {
     by_parent: BTreeSet<(Guid, Guid)>,
     by_container: BTreeSet<(Guid, Guid)>,
     with_world_mesh: usize,
+    /// Those that may have changed since they were last taken.
+    changed: Vec<Guid>,
 }
 
 fn filed_under<K: Ord + Copy>(index: &BTreeSet<(K, Guid)>, key: K) -> impl Iterator<Item = Guid> {
@@ -164,7 +166,14 @@ impl ObjectTable {
     }
 
     pub(super) fn get_mut(&mut self, guid: Guid) -> Option<&mut Object> {
+        if self.changed.last() != Some(&guid) {
+            self.changed.push(guid);
+        }
         self.objects.get_mut(&guid).map(Arc::make_mut)
+    }
+
+    pub(crate) fn take_changed(&mut self) -> Vec<Guid> {
+        std::mem::take(&mut self.changed)
     }
 
     pub(crate) fn in_block(&self, block: LandblockId) -> impl Iterator<Item = Guid> {
@@ -197,6 +206,7 @@ impl ObjectTable {
     }
 
     pub(super) fn insert(&mut self, object: Object) {
+        self.changed.push(object.guid);
         self.objects.insert(object.guid, Arc::new(object));
     }
 

@@ -104,6 +104,22 @@ impl Track {
         place
     }
 
+    /// Whether it is at its wire position, to the bit, from now on.
+    pub(crate) fn rests_on_wire(&self, now: FrameNumber) -> bool {
+        let bits = |Place { cell, frame }: Place| {
+            (
+                cell,
+                frame.origin.to_array().map(f32::to_bits),
+                frame.rotation.to_array().map(f32::to_bits),
+            )
+        };
+        self.legs.is_empty()
+            && self.gait == Gait::default()
+            && [self.flight.velocity, self.flight.acceleration, self.omega] == [Vec3::ZERO; 3]
+            && now.seconds_since(self.since) as f32 >= BLEND
+            && bits(self.at(now)) == bits(self.wire)
+    }
+
     /// Without the slide, which is only for looks.
     pub(super) fn exactly_at(&self, now: FrameNumber) -> Place {
         let (mut place, mut elapsed) = (self.start, now.seconds_since(self.since));
