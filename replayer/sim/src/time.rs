@@ -79,6 +79,11 @@ impl FrameNumber {
         }
         // `ceil` is a library call on plain x86-64, and this is on the path of every particle.
         let frames = seconds * Self::PER_SECOND as f64 - ROUNDING;
+        if (0.0..f64::from(u32::MAX)).contains(&frames) {
+            // Conversions of 64 unsigned bits are slow there too.
+            let whole = frames as u32;
+            return Self(u64::from(whole) + u64::from(f64::from(whole) < frames)).update();
+        }
         let whole = frames as u64;
         Self(whole.saturating_add(u64::from((whole as f64) < frames))).update()
     }

@@ -145,12 +145,28 @@ pub(super) fn compare(
     ignored: &[Subsystem],
 ) -> Option<Divergence> {
     // Nearly every frame agrees, and then no event need be turned into text.
-    if let (RunFrame::Simulated(a, _), RunFrame::Simulated(b, _)) = (a, b)
-        && compared_kinds(a).eq(compared_kinds(b))
-    {
-        return None;
-    }
-    Divergence::outside(ignored, frame, [&a.events(), &b.events()])
+    let agrees = match (a, b) {
+        (RunFrame::Simulated(a, _), RunFrame::Simulated(b, _)) => {
+            compared_kinds(a).eq(compared_kinds(b))
+        }
+        (RunFrame::Stored(stored, _), RunFrame::Simulated(events, _)) => {
+            are_stored_as(events, stored)
+        }
+        _ => false,
+    };
+    if agrees { None } else { Divergence::outside(ignored, frame, [&a.events(), &b.events()]) }
+}
+
+fn are_stored_as(events: &[Event], stored: &[db::Event]) -> bool {
+    let mut details = Vec::new();
+    let is_same = |(event, stored): (&Event, &db::Event)| {
+        details.clear();
+        event.kind.name() == stored.kind
+            && (event.kind.subsystem().is_none()
+                || serde_json::to_writer(&mut details, &event.details()).is_ok()
+                    && details == stored.details.as_bytes())
+    };
+    events.len() == stored.len() && events.iter().zip(stored).all(is_same)
 }
 
 fn compared_kinds(events: &[Event]) -> impl Iterator<Item = &EventKind> {

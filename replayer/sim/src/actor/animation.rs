@@ -216,10 +216,11 @@ impl Actor {
         context: &mut Context<'_>,
     ) {
         let now = context.now();
-        if !active {
+        let due = self.sequence.next_hook();
+        if !active || due > now {
             return;
         }
-        if self.sequence.next_hook() < now {
+        if due < now {
             self.sequence.skip_to(now);
         }
         while let Some((_, clip, hook)) = self.sequence.hook().filter(|(due, ..)| *due <= now) {

@@ -1,5 +1,6 @@
 //! Births and deaths. A particle's path is worked out only for a frame that is drawn.
 
+use std::hint::select_unpredictable;
 use std::sync::Arc;
 
 use acreplay_content::{EmitterType, ParticleEmitterInfo};
@@ -43,6 +44,8 @@ pub(crate) struct Emitter {
     next_birth: FrameNumber,
     next_death: FrameNumber,
     last_birth_place: Place,
+    /// Before this frame, only a change of range gives an update anything to do.
+    pub(super) due: FrameNumber,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -83,12 +86,14 @@ impl Emitter {
             next_birth: now.update_beyond(spec.info.birthrate),
             next_death: FrameNumber::NEVER,
             last_birth_place: parent,
+            due: FrameNumber::default(),
             spec,
         };
         for _ in 0..count(emitter.spec.info.initial_particles).min(emitter.capacity()) {
             emitter.give_birth(parent, context);
         }
         emitter.check_range(distance, context);
+        emitter.due = emitter.next_change();
         emitter
     }
 
@@ -124,9 +129,18 @@ impl Emitter {
         }
     }
 
+    fn has_crossed_range(&self, distance: f32) -> bool {
+        (distance > self.spec.draw_distance) != self.out_of_range_since.is_some()
+    }
+
+    /// How far the player is from where it comes into range or leaves it.
+    pub(super) fn gap_to_range(&self, distance: f32) -> f32 {
+        (distance - self.spec.draw_distance).abs()
+    }
+
     fn check_range(&mut self, distance: f32, context: &mut Context<'_>) {
-        let beyond = distance > self.spec.draw_distance;
-        if beyond != self.out_of_range_since.is_some() {
+        if self.has_crossed_range(distance) {
+            let beyond = self.out_of_range_since.is_none();
             self.thaw(context.now());
             self.out_of_range_since = beyond.then_some(context.now());
             let Spec { owner, id: emitter, created, .. } = self.spec;
@@ -143,7 +157,16 @@ impl Emitter {
         distance: f32,
         context: &mut Context<'_>,
     ) -> bool {
+        if context.now() < self.due && !self.has_crossed_range(distance) {
+            return true;
+        }
         self.check_range(distance, context);
+        let lives_on = self.advance(parent, context);
+        self.due = self.next_change();
+        lives_on
+    }
+
+    fn advance(&mut self, parent: impl Fn() -> Place, context: &mut Context<'_>) -> bool {
         if self.is_frozen() {
             return true;
         }
@@ -175,10 +198,9 @@ impl Emitter {
         true
     }
 
-    pub(super) fn next_update(&self, distance: f32, context: &Context<'_>) -> FrameNumber {
-        let crossing = context.after_closing(distance - self.spec.draw_distance);
+    fn next_change(&self) -> FrameNumber {
         if self.is_frozen() {
-            return crossing;
+            return FrameNumber::NEVER;
         }
         let at_once = FrameNumber::default();
         let birth = match self.spec.info.emitter_type {
@@ -193,19 +215,20 @@ impl Emitter {
             None => self.time_up(),
         };
         let own = birth.min(end).min(self.next_death);
-        FrameNumber(own.0.saturating_add(self.frames_frozen)).min(crossing).min(FrameNumber::NEVER)
+        FrameNumber(own.0.saturating_add(self.frames_frozen)).min(FrameNumber::NEVER)
     }
 
     fn free_dead(&mut self, now: FrameNumber, context: &mut Context<'_>) {
-        self.next_death = FrameNumber::NEVER;
-        for death in &mut self.deaths {
-            if *death <= now {
-                *death = FREE;
-                self.live -= 1;
-                context.shared.particles -= 1;
-            }
-            self.next_death = self.next_death.min(*death);
+        // Without a branch, because which particles die cannot be predicted.
+        let (mut next, mut dead) = (FrameNumber::NEVER.0, 0);
+        for FrameNumber(death) in &mut self.deaths {
+            let is_dead = *death <= now.0;
+            *death = select_unpredictable(is_dead, FREE.0, *death);
+            (next, dead) = (next.min(*death), dead + usize::from(is_dead));
         }
+        self.next_death = FrameNumber(next);
+        self.live -= dead;
+        context.shared.particles -= dead;
     }
 
     /// Out of range, the birth is counted and no particle is made.
@@ -240,6 +263,7 @@ impl Emitter {
             let (owner, emitter) = (self.spec.owner, self.spec.id);
             let kind = EventKind::EmitterStopped { owner, emitter, reason };
             self.stopped = Some(context.journal.emit(cause, kind));
+            self.due = self.next_change();
         }
     }
 

@@ -187,8 +187,14 @@ impl Actor {
         if !active {
             timed = timed.max(context.after_closing(distance - ACTIVE_DISTANCE));
         }
-        let emitters = self.emitters.iter().map(|emitter| emitter.next_update(distance, context));
-        emitters.chain(self.review()).fold(timed.min(self.queue.next_hook()), FrameNumber::min)
+        let emitters = self.emitters.iter().map(|emitter| emitter.due);
+        let due =
+            emitters.chain(self.review()).fold(timed.min(self.queue.next_hook()), FrameNumber::min);
+        if due <= context.now().next().update() {
+            return due;
+        }
+        let gaps = self.emitters.iter().map(|emitter| emitter.gap_to_range(distance));
+        due.min(context.after_closing(gaps.fold(f32::INFINITY, f32::min)))
     }
 
     pub(crate) fn emitters(&self) -> &[Emitter] {
