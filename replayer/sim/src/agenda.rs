@@ -3,8 +3,7 @@
 //! A busy actor is entered again after every update, so entering must cost little. Entries are
 //! therefore sorted only when their frame comes, and one that no longer holds is left in place.
 
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 
 use crate::{FrameNumber, Owner};
 
@@ -18,24 +17,28 @@ pub(crate) struct Entry {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Agenda {
-    frames: BTreeMap<FrameNumber, Entries>,
+    /// The frame whose entries are being taken.
+    begun: FrameNumber,
+    /// What is left of them, sorted.
+    waiting: VecDeque<Entry>,
+    frames: BTreeMap<FrameNumber, Vec<Entry>>,
     len: usize,
 }
 
-#[derive(Clone, Debug, Default)]
-struct Entries {
-    /// Once sorted, the first to be updated is last.
-    list: Vec<Entry>,
-    is_sorted: bool,
-}
-
 impl Agenda {
+    /// While entries are being taken, `frame` is not before theirs.
     pub(crate) fn add(&mut self, frame: FrameNumber, owner: Owner, slot: usize) {
-        let Entries { list, is_sorted } = self.frames.entry(frame).or_default();
-        let rank = owner.rank();
-        let place = if *is_sorted { list.partition_point(|it| it.rank > rank) } else { list.len() };
-        list.insert(place, Entry { rank, slot });
+        let entry = Entry { rank: owner.rank(), slot };
         self.len += 1;
+        if frame == self.begun && !self.waiting.is_empty() {
+            self.waiting.insert(self.waiting.partition_point(|it| it.rank < entry.rank), entry);
+            return;
+        }
+        // Most are for the very next update, which takes no search.
+        match self.frames.first_entry().filter(|first| *first.key() == frame) {
+            Some(first) => first.into_mut().push(entry),
+            None => self.frames.entry(frame).or_default().push(entry),
+        }
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -43,24 +46,23 @@ impl Agenda {
     }
 
     pub(crate) fn first_frame(&self) -> Option<FrameNumber> {
-        self.frames.keys().next().copied()
+        self.waiting.front().map(|_| self.begun).or_else(|| self.frames.keys().next().copied())
+    }
+
+    pub(crate) fn waiting(&self) -> &VecDeque<Entry> {
+        &self.waiting
     }
 
     /// Takes out the first entry that is due by `now`.
     pub(crate) fn next(&mut self, now: FrameNumber) -> Option<(FrameNumber, Entry)> {
-        loop {
-            let mut first = self.frames.first_entry().filter(|it| *it.key() <= now)?;
-            let Entries { list, is_sorted } = first.get_mut();
-            if !std::mem::replace(is_sorted, true) {
-                // They were added as a few sorted runs, which this sort merges.
-                list.sort_by_key(|entry| Reverse(entry.rank));
-            }
-            let Some(entry) = list.pop() else {
-                first.remove();
-                continue;
-            };
-            self.len -= 1;
-            return Some((*first.key(), entry));
+        if self.waiting.is_empty() {
+            let first = self.frames.first_entry().filter(|it| *it.key() <= now)?;
+            let (frame, mut entries) = first.remove_entry();
+            // They were added as a few sorted runs, which this sort merges.
+            entries.sort_by_key(|entry| entry.rank);
+            (self.begun, self.waiting) = (frame, entries.into());
         }
+        self.len -= 1;
+        Some((self.begun, self.waiting.pop_front()?))
     }
 }

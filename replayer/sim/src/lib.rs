@@ -16,6 +16,7 @@ mod limits;
 mod objects;
 mod owner;
 mod place;
+mod prefetch;
 mod random;
 mod scene;
 mod schedule;

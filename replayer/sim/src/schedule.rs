@@ -2,15 +2,19 @@
 
 use std::collections::BTreeMap;
 use std::ops::RangeBounds;
-use std::sync::Arc;
+use std::slice;
 
 use acreplay_content::RecordId;
 use acreplay_protocol::Guid;
 use glam::Vec2;
+// Unlike the standard one, it tests for a single owner without a locked instruction.
+use triomphe::Arc;
 
-use crate::actor::{Actor, Context};
+use crate::actor::{Actor, Context, Emitter};
 use crate::agenda::Agenda;
+use crate::objects::Track;
 use crate::place::Place;
+use crate::prefetch::prefetch;
 use crate::{EventId, FrameNumber, Owner, Simulation};
 
 /// Beyond this many metres from the player, an object does not move and its timed hooks wait.
@@ -18,6 +22,8 @@ pub(crate) const ACTIVE_DISTANCE: f32 = 96.0;
 
 /// Past this, the agenda is cleared of the entries that no longer hold.
 const ENTRIES_PER_ACTOR: usize = 4;
+/// Up to about this many, to prefetch costs more than it saves.
+const ACTORS_IN_CACHE: usize = 4000;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ActorSchedule {
@@ -33,8 +39,15 @@ pub(crate) struct ActorSchedule {
 struct Scheduled {
     actor: Arc<Actor>,
     wake: FrameNumber,
-    /// Where it is, for as long as that cannot change.
-    resting_at: Option<Place>,
+    whereabouts: Whereabouts,
+}
+
+/// Kept until the actor's object changes, since to look that up would miss the cache.
+#[derive(Clone, Debug)]
+enum Whereabouts {
+    Unknown,
+    Resting(Place),
+    Moving(Arc<Track>),
 }
 
 /// What all actors write to.
@@ -70,8 +83,11 @@ impl ActorSchedule {
                 self.actors.len() - 1
             })
         });
-        self.actors[slot] =
-            Some(Scheduled { actor: Arc::new(actor), wake: FrameNumber::NEVER, resting_at: None });
+        self.actors[slot] = Some(Scheduled {
+            actor: Arc::new(actor),
+            wake: FrameNumber::NEVER,
+            whereabouts: Whereabouts::Unknown,
+        });
         self.wake_at(slot, now.update());
     }
 
@@ -117,6 +133,23 @@ impl ActorSchedule {
                 }
             }
         }
+    }
+
+    /// Each pointer is followed a few actors after what it points to was asked for.
+    fn prefetch_waiting(&self) {
+        let slot = |ahead: usize| Some(self.agenda.waiting().get(ahead)?.slot);
+        let scheduled = |ahead: usize| self.actors[slot(ahead)?].as_ref();
+        if let Some(slot) = slot(7) {
+            prefetch(&self.actors[slot..=slot]);
+        }
+        if let Some(Scheduled { actor, whereabouts, .. }) = scheduled(5) {
+            prefetch(slice::from_ref(&**actor));
+            if let Whereabouts::Moving(track) = whereabouts {
+                prefetch(slice::from_ref(&**track));
+            }
+        }
+        scheduled(3).inspect(|it| prefetch(it.actor.emitters()));
+        scheduled(1).inspect(|it| it.actor.emitters().iter().for_each(Emitter::prefetch));
     }
 
     /// The next actor that is due. It then waits for nothing, until it is given a frame again.
@@ -178,12 +211,15 @@ impl Simulation {
     pub(crate) fn update_actors(&mut self) {
         let now = self.journal.now;
         let mut viewer = None;
-        self.forget_resting_places();
+        self.forget_whereabouts();
         while let Some((slot, owner)) = self.schedule.take_due(now) {
+            if self.schedule.len() > ACTORS_IN_CACHE {
+                self.schedule.prefetch_waiting();
+            }
             let review = self.schedule.in_slot(slot).and_then(Actor::review);
             if let (Owner::Object(guid), true) = (owner, review.is_some_and(|due| due <= now)) {
                 self.pursue(guid);
-                self.forget_resting_places();
+                self.forget_whereabouts();
             }
             let viewer = *viewer.get_or_insert_with(|| self.viewer_place().unwrap_or_default());
             let place = self.place_in_slot(slot, owner, &viewer).unwrap_or_default();
@@ -203,32 +239,38 @@ impl Simulation {
     }
 
     /// Those of the objects that have changed.
-    fn forget_resting_places(&mut self) {
+    fn forget_whereabouts(&mut self) {
         for guid in self.objects.take_changed() {
             if let Some(&slot) = self.schedule.slots.get(&Owner::Object(guid)) {
-                self.schedule.actors[slot].iter_mut().for_each(|it| it.resting_at = None);
+                self.schedule.actors[slot]
+                    .iter_mut()
+                    .for_each(|it| it.whereabouts = Whereabouts::Unknown);
             }
         }
     }
 
-    /// As `place_of`. Most actors stand still, and to look their objects up would miss the cache.
+    /// As `place_of`.
     fn place_in_slot(&mut self, slot: usize, owner: Owner, viewer: &Place) -> Option<Place> {
-        if let Some(place) = self.schedule.actors[slot].as_ref()?.resting_at {
-            return Some(place);
+        let now = self.journal.now;
+        let known = &mut self.schedule.actors[slot].as_mut()?.whereabouts;
+        if let (Whereabouts::Unknown, Owner::Object(guid)) = (&*known, owner) {
+            let object =
+                self.objects.get(guid).filter(|it| it.cell.is_some() && it.parent.is_none());
+            if let Some(track) = object.and_then(|it| it.track.clone()) {
+                *known = Whereabouts::Moving(Arc::new(track));
+            }
         }
-        let place = self.place_of(owner, viewer)?;
-        let is_resting = match owner {
-            Owner::Object(guid) => self
-                .objects
-                .get(guid)
-                .filter(|it| it.parent.is_none())
-                .and_then(|it| it.track.as_ref())
-                .is_some_and(|track| track.rests_on_wire(self.journal.now)),
-            Owner::Static { .. } => true,
-            Owner::Sky(_) => false,
-        };
-        self.schedule.actors[slot].as_mut()?.resting_at = is_resting.then_some(place);
-        Some(place)
+        match known {
+            Whereabouts::Resting(place) => Some(*place),
+            Whereabouts::Moving(track) => {
+                let place = track.seen_from(viewer, now);
+                if track.rests_on_wire(now) {
+                    *known = Whereabouts::Resting(place);
+                }
+                Some(place)
+            }
+            Whereabouts::Unknown => self.place_of(owner, viewer),
+        }
     }
 
     fn children_on_part(&self, owner: Owner, part: u32) -> Vec<Guid> {
@@ -258,9 +300,7 @@ impl Simulation {
             Owner::Object(guid) => {
                 let object = self.objects.get(guid).filter(|object| object.cell.is_some())?;
                 let Some(held) = object.parent else {
-                    let track = object.track.as_ref()?;
-                    let active = track.wire.distance(viewer) <= ACTIVE_DISTANCE;
-                    return Some(if active { track.at(now) } else { track.wire });
+                    return Some(object.track.as_ref()?.seen_from(viewer, now));
                 };
                 // Having a cell, the object is at the end of a short chain of parents.
                 let parent = Owner::Object(held.guid);

@@ -113,6 +113,8 @@ pub(super) struct Sequence {
     /// Counts through the hooks of `once`, then round and round those of `cycle`.
     fired: u64,
     silenced: bool,
+    /// Kept once it is known, since most updates are for something else.
+    next_hook: Option<FrameNumber>,
 }
 
 impl Sequence {
@@ -187,7 +189,7 @@ impl Sequence {
     }
 
     pub(super) fn next_hook(&self) -> FrameNumber {
-        self.hook().map_or(FrameNumber::NEVER, |(due, ..)| due)
+        self.next_hook.unwrap_or_else(|| self.hook().map_or(FrameNumber::NEVER, |(due, ..)| due))
     }
 
     /// Passes over the hooks that fell due before `now`, without going through every lap.
@@ -218,8 +220,10 @@ impl Actor {
         let now = context.now();
         let due = self.sequence.next_hook();
         if !active || due > now {
+            self.sequence.next_hook = Some(due);
             return;
         }
+        self.sequence.next_hook = None;
         if due < now {
             self.sequence.skip_to(now);
         }

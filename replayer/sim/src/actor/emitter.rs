@@ -10,6 +10,7 @@ use glam::Vec3;
 use super::Context;
 use super::particle::{Path, lifespan};
 use crate::place::Place;
+use crate::prefetch::prefetch;
 use crate::random::Random;
 use crate::{
     EmitterEnd, EmitterId, EventId, EventKind, FrameNumber, Limit, Owner, Particle, Stop, Subsystem,
@@ -95,6 +96,10 @@ impl Emitter {
         emitter.check_range(distance, context);
         emitter.due = emitter.next_change();
         emitter
+    }
+
+    pub(crate) fn prefetch(&self) {
+        prefetch(&self.deaths);
     }
 
     fn capacity(&self) -> usize {

@@ -28,6 +28,7 @@ pub(crate) use self::scripts::{ScriptRequest, resolve};
 use crate::journal::Journal;
 use crate::library::Library;
 use crate::place::Place;
+
 use crate::random::Random;
 use crate::schedule::{ACTIVE_DISTANCE, Shared};
 use crate::{EmitterEnd, EventId, FrameNumber, Owner, Part, Trigger};
@@ -217,6 +218,7 @@ impl Actor {
     }
 
     /// The whole object stands in for a part that it does not have, such as -1.
+    #[inline]
     pub(crate) fn part_place(&self, part: i32, place: &Place, now: FrameNumber) -> Place {
         let place = self.turned(place, now);
         let local = usize::try_from(part).ok().and_then(|part| self.pose(now).get(part).copied());

@@ -24,6 +24,7 @@ pub(crate) use self::held::HeldMessages;
 pub(crate) use self::player::Player;
 pub use self::stand_in::StandIn;
 pub(crate) use self::table::{Object, ObjectTable};
+pub(crate) use self::track::Track;
 pub(crate) use self::view::View;
 use crate::{EventId, EventKind, Ignored, Simulation};
 

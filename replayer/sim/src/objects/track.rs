@@ -8,6 +8,7 @@ use super::ground::Ground;
 use crate::FrameNumber;
 use crate::actor::Gait;
 use crate::place::{EPSILON, Place, spun};
+use crate::schedule::ACTIVE_DISTANCE;
 
 const GRAVITY: f32 = 9.8;
 /// Seconds that a velocity carries on without a message, since there is no friction or collision.
@@ -102,6 +103,11 @@ impl Track {
             place.frame.rotation = Quat::IDENTITY.lerp(self.error.1, left) * place.frame.rotation;
         }
         place
+    }
+
+    /// Far from the player, it stays where the wire put it.
+    pub(crate) fn seen_from(&self, viewer: &Place, now: FrameNumber) -> Place {
+        if self.wire.distance(viewer) <= ACTIVE_DISTANCE { self.at(now) } else { self.wire }
     }
 
     /// Whether it is at its wire position, to the bit, from now on.
