@@ -25,6 +25,10 @@ use std::process::ExitCode;
 
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
+/// It is quicker than the systems' own, and its large pages keep a crowd's replay from stalling.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Record an Asheron's Call client session, replay it deterministically, and see what happened on
 /// every frame.
 #[derive(Parser)]

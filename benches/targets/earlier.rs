@@ -47,21 +47,17 @@ pub(crate) fn measure(
         );
     }
 
-    let (storm, sheet) = (record(&fixtures.join("storm.scenario.toml"))?, folder.join("storm.png"));
-    let render = |build: usize| {
-        let words = "{} render {} -o {} --force --range 7300..7500 --every 1 --size 640x360 --json";
-        Program::new(words, &[builds[build], &storm[build], &sheet])
+    let (storm, pictures) =
+        (record(&fixtures.join("storm.scenario.toml"))?, folder.join("storm.png"));
+    let render = |build: usize, flags: &str| {
+        let words = "{} render {} -o {} --force --range 7202..24482 --size 640x360";
+        Program::new(&format!("{words} {flags}"), &[builds[build], &storm[build], &pictures])
     };
-    let mut rates = [const { Vec::new() }; 2];
-    for build in [0, 1].repeat(5) {
-        let report: serde_json::Value = serde_json::from_slice(&render(build).output()?)?;
-        rates[build].push(1000.0 / report["frame_time_ms"]["p50"].as_f64().unwrap_or(f64::NAN));
-    }
-    let [then, now] = rates.map(|mut rates| {
-        rates.sort_by(f64::total_cmp);
-        rates[rates.len() / 2]
-    });
-    row("The storm at 640x360, times as fast", now / then, format!("{then:.1}; {now:.1} a second"));
+    let [then, now] = side_by_side(3, [0, 1].map(|build| render(build, "--every 48")))?;
+    speed_up("360 pictures of the storm at 640x360", [&then, &now]);
+    let one_at_a_time = [render(0, "--every 144"), render(1, "--every 144 --jobs 1")];
+    let [then, now] = side_by_side(3, one_at_a_time)?;
+    speed_up("120 of them, one at a time", [&then, &now]);
 
     let (large, session) = (folder.join("large.pcap"), folder.join("large.acr"));
     inputs::repeat(capture, 500_000_000, &large)?;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use acreplay_pictures::FrameRenderer;
+use acreplay_pictures::{FrameRenderer, PictureQueue};
 use acreplay_render::{Backend, Options, Picture, Size};
 use acreplay_replayer::{Moment, MomentRange, Percentiles, Replayer};
 use acreplay_sim::FrameNumber;
@@ -18,6 +18,8 @@ use crate::replay::Flags;
 use crate::{Verdict, print, progress};
 
 const MOST_PICTURES: u64 = 100_000;
+/// With fewer, a second device spends longer on loading than it saves.
+const PICTURES_FOR_TWO_DEVICES: usize = 60;
 const SHEET_TILES: u64 = 16;
 const SHEET_TILE: Option<Size> = Size::new(480, 270);
 
@@ -59,6 +61,10 @@ pub(crate) struct Args {
     /// auto, vulkan, gl, dx12 or metal
     #[arg(long, default_value_t)]
     backend: Backend,
+    /// Pictures of a range to draw at a time, up to 8 [default: 2 for 60 pictures or more]
+    #[arg(short, long, conflicts_with = "at", value_name = "N")]
+    #[arg(value_parser = clap::value_parser!(u8).range(1..=8))]
+    jobs: Option<u8>,
     /// Replace files that exist
     #[arg(long)]
     force: bool,
@@ -97,10 +103,18 @@ pub(crate) fn run(args: &Args) -> Result<Verdict> {
     let (mut renderer, options) =
         (FrameRenderer::new(&replayer, args.backend)?, args.options(format));
     let (mut replay, mut tally, mut times) = (replayer.start(), Tally::default(), Vec::new());
+    let usual = if frames.len() < PICTURES_FOR_TWO_DEVICES { 1 } else { 2 };
+    let devices = args.jobs.map_or(usual, usize::from).min(frames.len());
+    let (mut queue, mut unqueued) =
+        (PictureQueue::new(&renderer, options, devices)?, frames.iter());
     let mut draw = |renderer: &mut FrameRenderer, frame: FrameNumber| -> Result<Picture> {
-        let (simulation, started) = (replay.run_to(frame)?, Instant::now());
-        let picture = renderer.draw_captioned(simulation, &options)?;
-        times.push(started.elapsed().as_micros() as u64);
+        while queue.has_room()
+            && let Some(&next) = unqueued.next()
+        {
+            queue.push(renderer, replay.run_to(next)?);
+        }
+        let (picture, time) = queue.pop(renderer).context("no frame is left to draw")??;
+        times.push(time.as_micros() as u64);
         tally.add(frame, &picture);
         Ok(picture)
     };
@@ -152,8 +166,8 @@ pub(crate) fn run(args: &Args) -> Result<Verdict> {
         origin: replayer.content_origin(),
         tally,
         first_picture_ms,
-        // The first picture also compiles shaders and loads everything in view.
-        frame_time_ms: Percentiles::of(times.split_off(usize::from(frames.len() > 1))),
+        // A device's first picture also compiles shaders and loads everything in view.
+        frame_time_ms: Percentiles::of(times.split_off(devices.min(frames.len() - 1))),
     };
     print::either(args.json, &report, &report)?;
     Ok(Verdict::Fine)

@@ -2,18 +2,39 @@
 
 #![doc(hidden)]
 
+mod queue;
+
 use acreplay_content::{Content, EnvCell, RecordId};
 use acreplay_render::{Backend, Error, Options, Picture, Region, Renderer, Shown};
 use acreplay_replayer::why::PixelContent;
 use acreplay_replayer::{ContentOrigin, Replayer};
 use acreplay_sim::{Owner, Scene, Settings, Simulation, StandIn};
 
+pub use self::queue::PictureQueue;
+
 /// Draws the frames of one replay. It can move to another thread.
 pub struct FrameRenderer {
     content: Content,
     origin: ContentOrigin,
     settings: Settings,
+    backend: Backend,
     renderer: Renderer,
+}
+
+struct CaptionedScene {
+    scene: Scene,
+    caption: String,
+    /// Of the records that the simulation asked for.
+    hash: u64,
+}
+
+impl CaptionedScene {
+    fn draw(&self, renderer: &mut Renderer, options: &Options) -> Result<Picture, Error> {
+        let mut picture = renderer.draw(&self.scene, options)?;
+        picture.pixels.caption(&self.caption);
+        picture.content_hash = picture.content_hash.wrapping_add(self.hash);
+        Ok(picture)
+    }
 }
 
 impl FrameRenderer {
@@ -21,7 +42,7 @@ impl FrameRenderer {
     pub fn new(replayer: &Replayer, backend: Backend) -> Result<Self, Error> {
         let (content, origin) = (replayer.content().clone(), replayer.content_origin());
         let renderer = Renderer::new(content.clone(), backend)?;
-        Ok(Self { content, origin, settings: *replayer.settings(), renderer })
+        Ok(Self { content, origin, settings: *replayer.settings(), backend, renderer })
     }
 
     pub fn content(&self) -> &Content {
@@ -50,12 +71,15 @@ impl FrameRenderer {
         simulation: &Simulation,
         options: &Options,
     ) -> Result<Picture, Error> {
+        self.captioned_scene(simulation).draw(&mut self.renderer, options)
+    }
+
+    fn captioned_scene(&self, simulation: &Simulation) -> CaptionedScene {
         let (scene, stand_in) = simulation.scene_with_stand_in();
-        let mut picture = self.renderer.draw(&scene, options)?;
-        picture.pixels.caption(&caption(self.origin, &scene, stand_in));
         let hashes = simulation.records().filter_map(|(key, _)| self.content.hash(key));
-        picture.content_hash = hashes.fold(picture.content_hash, u64::wrapping_add);
-        Ok(picture)
+        let (caption, hash) =
+            (caption(self.origin, &scene, stand_in), hashes.fold(0, u64::wrapping_add));
+        CaptionedScene { scene, caption, hash }
     }
 
     /// Whether an object is in the scene, and no portal shows it from the camera's cell. It opens no

@@ -54,7 +54,8 @@ impl Blend {
             (true, _) if is_paletted => Technique::PalettedCutout,
             (true, _) => Technique::Cutout,
             (false, ZERO) => Technique::Opaque,
-            (false, _) => Technique::Blended,
+            (false, _) if self.fogged => Technique::Blended,
+            (false, _) => Technique::Unfogged,
         }
     }
 

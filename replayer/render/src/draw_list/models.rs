@@ -173,7 +173,8 @@ impl DrawListBuilder<'_> {
                 Some(surface) => (&**surface, paint(surface, thing.appearance, placed)),
                 None => (&stand_in, Paint::Unresolved(id)),
             };
-            let blend = Blend::of(surface, placed.material.translucency);
+            let mut blend = Blend::of(surface, placed.material.translucency);
+            blend.fogged &= fogged;
             if blend.opacity <= 0.0 {
                 continue;
             }
@@ -185,7 +186,7 @@ impl DrawListBuilder<'_> {
                 alpha: blend.opacity,
                 blend: blend.factors(),
                 glow: self.ambient + placed.material.luminosity.unwrap_or(surface.luminosity),
-                fog: f32::from(fogged && blend.fogged),
+                fog: f32::from(blend.fogged),
                 ..shared
             };
             let draw = Draw {

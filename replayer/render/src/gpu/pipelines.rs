@@ -58,6 +58,8 @@ pub(crate) enum Technique {
     Reset,
     /// Blended; leaves depth alone.
     Blended,
+    /// The same without fog, as the sky is. That spares a software rasteriser a square root a pixel.
+    Unfogged,
     /// Multiplies what is there by a grain; leaves depth alone.
     Detail,
     PlainTerrain,
@@ -109,11 +111,12 @@ impl Pipelines {
                 }
                 _ => {
                     let is_detail = ("IS_DETAIL", f64::from(technique == Technique::Detail));
+                    let has_fog = ("HAS_FOG", f64::from(technique != Technique::Unfogged));
                     (
                         &self.model,
                         VERTEX,
                         &bindings.model,
-                        vec![("LEAST_ALPHA", technique.least_alpha()), is_detail],
+                        vec![("LEAST_ALPHA", technique.least_alpha()), is_detail, has_fog],
                     )
                 }
             };
@@ -143,7 +146,7 @@ impl Pipelines {
                     format: DEPTH_FORMAT,
                     depth_write_enabled: Some(!matches!(
                         technique,
-                        Technique::Blended | Technique::Detail
+                        Technique::Blended | Technique::Unfogged | Technique::Detail
                     )),
                     // Depth runs from 1 at the eye to 0 far away, where floats are densest.
                     depth_compare: Some(match technique {
@@ -171,7 +174,11 @@ fn color_target(pass: Pass, technique: Technique) -> Option<wgpu::ColorTargetSta
     let blends = pass != Pass::Id
         && matches!(
             technique,
-            Technique::Cutout | Technique::PalettedCutout | Technique::Blended | Technique::Detail
+            Technique::Cutout
+                | Technique::PalettedCutout
+                | Technique::Blended
+                | Technique::Unfogged
+                | Technique::Detail
         );
     // The target starts opaque, and this function keeps it so.
     let mut function = wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING;

@@ -4,6 +4,7 @@
 override LEAST_ALPHA: f32 = 0.0;
 // A detail texture does not scroll. Its instance holds its tiling there instead.
 override IS_DETAIL: bool = false;
+override HAS_FOG: bool = true;
 // A see-through surface owns a pixel of the id buffer if it supplies this much of its colour.
 const NOTICEABLE = 0.1;
 
@@ -103,7 +104,10 @@ fn faithful_vertex(vertex: Vertex, instance: Instance) -> Lit {
 @fragment
 fn faithful_fragment(in: Lit) -> @location(0) vec4f {
     let color = texel(in.uv);
-    let seen = fogged(color.rgb * in.light, in.from_eye, in.alpha_fog.y);
+    var seen = color.rgb * in.light;
+    if HAS_FOG {
+        seen = fogged(seen, in.from_eye, in.alpha_fog.y);
+    }
     return blended(seen, color.a * in.alpha_fog.x, in.blend);
 }
 
