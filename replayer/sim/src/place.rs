@@ -30,6 +30,18 @@ impl Place {
         self.toward(other).length()
     }
 
+    /// To the bit.
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        let bits = |Self { cell, frame }: &Self| {
+            (
+                *cell,
+                frame.origin.to_array().map(f32::to_bits),
+                frame.rotation.to_array().map(f32::to_bits),
+            )
+        };
+        bits(self) == bits(other)
+    }
+
     pub(crate) fn then(&self, local: Frame, scale: f32) -> Self {
         Self { cell: self.cell, frame: combine(self.frame, local, scale) }
     }

@@ -42,6 +42,8 @@ pub(crate) struct Emitter {
     slots: Vec<Birth>,
     /// When each slot's particle dies, or `FREE`. Apart from the slots, since every update reads it.
     deaths: Vec<FrameNumber>,
+    /// Where the parent was at each slot's birth. Empty until it has moved, as most never do.
+    parents: Vec<Place>,
     next_birth: FrameNumber,
     next_death: FrameNumber,
     last_birth_place: Place,
@@ -53,7 +55,6 @@ pub(crate) struct Emitter {
 struct Birth {
     frame: FrameNumber,
     random: Random,
-    parent: Place,
 }
 
 /// Later than any death.
@@ -84,6 +85,7 @@ impl Emitter {
             frames_frozen: 0,
             slots: Vec::new(),
             deaths: Vec::new(),
+            parents: Vec::new(),
             next_birth: now.update_beyond(spec.info.birthrate),
             next_death: FrameNumber::NEVER,
             last_birth_place: parent,
@@ -242,6 +244,9 @@ impl Emitter {
         let random = self.spec.random.branch(self.births);
         self.births += 1;
         self.next_birth = frame.update_beyond(self.spec.info.birthrate);
+        if self.parents.is_empty() && !parent.is_same(&self.last_birth_place) {
+            self.parents = vec![self.last_birth_place; self.slots.len()];
+        }
         self.last_birth_place = parent;
         if self.out_of_range_since.is_some() {
             return;
@@ -249,12 +254,14 @@ impl Emitter {
         let mut draws = random;
         let death = FrameNumber::update_at(frame.seconds() + lifespan(&self.spec.info, &mut draws));
         self.next_death = self.next_death.min(death);
-        let birth = Birth { frame, random, parent };
+        let birth = Birth { frame, random };
         if let Some(free) = self.deaths.iter().position(|death| *death == FREE) {
             (self.slots[free], self.deaths[free]) = (birth, death);
+            self.parents.get_mut(free).into_iter().for_each(|it| *it = parent);
         } else {
             self.slots.push(birth);
             self.deaths.push(death);
+            self.parents.extend(self.parents.first().map(|_| parent));
         }
         self.live += 1;
         context.shared.particles += 1;
@@ -289,10 +296,11 @@ impl Emitter {
         let updated = self.own_time(FrameNumber(now.0 - now.0 % 2));
         let Spec { owner, created, ref info, offset, .. } = self.spec;
         let shown = if self.out_of_range_since.is_some() { &[][..] } else { &self.slots };
-        let live = shown.iter().zip(&self.deaths).filter(|(_, death)| **death != FREE);
-        live.filter_map(move |(birth, _)| {
-            let path = Path::draw(info, offset, birth.parent.frame.rotation, birth.random);
-            let anchor = if info.parent_local { &parent } else { &birth.parent };
+        let live = shown.iter().enumerate().filter(|(slot, _)| self.deaths[*slot] != FREE);
+        live.filter_map(move |(slot, birth)| {
+            let at_birth = self.parents.get(slot).unwrap_or(&self.last_birth_place);
+            let path = Path::draw(info, offset, at_birth.frame.rotation, birth.random);
+            let anchor = if info.parent_local { &parent } else { at_birth };
             let age = updated.seconds_since(birth.frame) as f32;
             let part = path.part_at(age, anchor.frame_from(origin), info);
             (part.material.translucency < 1.0).then(|| Particle::new(owner, created, part))

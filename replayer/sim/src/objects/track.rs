@@ -112,18 +112,11 @@ impl Track {
 
     /// Whether it is at its wire position, to the bit, from now on.
     pub(crate) fn rests_on_wire(&self, now: FrameNumber) -> bool {
-        let bits = |Place { cell, frame }: Place| {
-            (
-                cell,
-                frame.origin.to_array().map(f32::to_bits),
-                frame.rotation.to_array().map(f32::to_bits),
-            )
-        };
         self.legs.is_empty()
             && self.gait == Gait::default()
             && [self.flight.velocity, self.flight.acceleration, self.omega] == [Vec3::ZERO; 3]
             && now.seconds_since(self.since) as f32 >= BLEND
-            && bits(self.at(now)) == bits(self.wire)
+            && self.at(now).is_same(&self.wire)
     }
 
     /// Without the slide, which is only for looks.
