@@ -296,7 +296,7 @@ impl Simulation {
             Owner::Sky(slot) => {
                 Some(self.sky.slots.get(slot as usize)?.place(viewer, self.settings.rules))
             }
-            Owner::Static { .. } => self.schedule.get(owner)?.fixed,
+            Owner::Static { .. } => self.schedule.get(owner)?.fixed.as_deref().copied(),
             Owner::Object(guid) => {
                 let object = self.objects.get(guid).filter(|object| object.cell.is_some())?;
                 let Some(held) = object.parent else {

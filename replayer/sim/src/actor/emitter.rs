@@ -40,8 +40,9 @@ pub(crate) struct Emitter {
     pub(crate) live: usize,
     frames_frozen: u64,
     slots: Vec<Birth>,
-    /// When each slot's particle dies, or `FREE`. Apart from the slots, since every update reads it.
-    deaths: Vec<FrameNumber>,
+    /// The emitter's [age](Self::age) when each slot's particle dies, or `FREE`. Small and apart from
+    /// the slots, since every update reads it.
+    deaths: Vec<i32>,
     /// Where the parent was at each slot's birth. Empty until it has moved, as most never do.
     parents: Vec<Place>,
     next_birth: FrameNumber,
@@ -58,7 +59,9 @@ struct Birth {
 }
 
 /// Later than any death.
-const FREE: FrameNumber = FrameNumber(u64::MAX);
+const FREE: i32 = i32::MAX;
+/// A particle that would outlive the first 414 days of its emitter does not die.
+const IMMORTAL: i32 = FREE - 1;
 
 fn count(number: i32) -> usize {
     number.try_into().unwrap_or(0)
@@ -115,6 +118,15 @@ impl Emitter {
 
     fn own_time(&self, now: FrameNumber) -> FrameNumber {
         FrameNumber(now.0 - self.frames_frozen)
+    }
+
+    /// In frames of its own time.
+    fn age(&self, frame: FrameNumber) -> i32 {
+        frame.0.saturating_sub(self.started.0).min(IMMORTAL as u64) as i32
+    }
+
+    fn at_age(&self, age: i32) -> FrameNumber {
+        if age < IMMORTAL { FrameNumber(self.started.0 + age as u64) } else { FrameNumber::NEVER }
     }
 
     fn all_born(&self) -> bool {
@@ -227,15 +239,16 @@ impl Emitter {
 
     fn free_dead(&mut self, now: FrameNumber, context: &mut Context<'_>) {
         // Without a branch, because which particles die cannot be predicted.
-        let (mut next, mut dead) = (FrameNumber::NEVER.0, 0);
-        for FrameNumber(death) in &mut self.deaths {
-            let is_dead = *death <= now.0;
-            *death = select_unpredictable(is_dead, FREE.0, *death);
-            (next, dead) = (next.min(*death), dead + usize::from(is_dead));
+        let (mut next, mut dead) = (FREE, 0);
+        let age = self.age(now).min(IMMORTAL - 1);
+        for death in &mut self.deaths {
+            let is_dead = *death <= age;
+            *death = select_unpredictable(is_dead, FREE, *death);
+            (next, dead) = (next.min(*death), dead + u32::from(is_dead));
         }
-        self.next_death = FrameNumber(next);
-        self.live -= dead;
-        context.shared.particles -= dead;
+        self.next_death = self.at_age(next);
+        self.live -= dead as usize;
+        context.shared.particles -= dead as usize;
     }
 
     /// Out of range, the birth is counted and no particle is made.
@@ -253,7 +266,8 @@ impl Emitter {
         }
         let mut draws = random;
         let death = FrameNumber::update_at(frame.seconds() + lifespan(&self.spec.info, &mut draws));
-        self.next_death = self.next_death.min(death);
+        let death = self.age(death);
+        self.next_death = self.next_death.min(self.at_age(death));
         let birth = Birth { frame, random };
         if let Some(free) = self.deaths.iter().position(|death| *death == FREE) {
             (self.slots[free], self.deaths[free]) = (birth, death);

@@ -20,7 +20,7 @@ pub(crate) struct Look {
     materials: Vec<Material>,
     replaced: BTreeMap<usize, RecordId>,
     ramps: Vec<Ramp>,
-    spin: Option<Spin>,
+    spin: Option<Box<Spin>>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -113,11 +113,11 @@ impl Look {
     }
 
     pub(super) fn set_omega(&mut self, omega: Vec3, now: FrameNumber) {
-        self.spin = Some(Spin { omega, since: now, before: self.spin(now).normalize() });
+        self.spin = Some(Box::new(Spin { omega, since: now, before: self.spin(now).normalize() }));
     }
 
     pub(super) fn spin(&self, now: FrameNumber) -> Quat {
-        self.spin.map_or(Quat::IDENTITY, |spin| {
+        self.spin.as_ref().map_or(Quat::IDENTITY, |spin| {
             spun(spin.omega, now.seconds_since(spin.since)) * spin.before
         })
     }

@@ -65,13 +65,14 @@ impl Fetch for (&mut Context<'_>, EventId) {
     }
 }
 
+/// What few actors have is boxed, because a crowd's speed depends on this being small.
 #[derive(Clone, Debug)]
 pub(crate) struct Actor {
     pub(crate) owner: Owner,
     pub(crate) model_id: RecordId,
     pub(crate) model: Model,
     /// A static's place. Objects and the sky keep their own.
-    pub(crate) fixed: Option<Place>,
+    pub(crate) fixed: Option<Box<Place>>,
     pub(crate) placement: Option<u32>,
     pub(crate) script_table: Option<RecordId>,
     /// The type and intensity that a DefaultScript hook plays.
@@ -82,7 +83,7 @@ pub(crate) struct Actor {
     queue: Queue,
     timers: Vec<Timer>,
     sequence: Sequence,
-    mover: Option<Mover>,
+    mover: Option<Box<Mover>>,
     emitters: Vec<Emitter>,
     automatic_emitters: u16,
 }

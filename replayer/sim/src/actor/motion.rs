@@ -213,7 +213,7 @@ impl Actor {
         let table = context.get::<MotionTable>(table.unwrap_or(setup.default_motion_table), cause);
         self.mover = table.map(|table| {
             let style = table.default_style as u16;
-            Mover { table, style, playing: None, last_action: None, review: None }
+            Box::new(Mover { table, style, playing: None, last_action: None, review: None })
         });
     }
 

@@ -157,7 +157,7 @@ impl Simulation {
                 &mut self.context(),
                 event,
             );
-            actor.fixed = Some(Place { cell, frame: placed.frame });
+            actor.fixed = Some(Box::new(Place { cell, frame: placed.frame }));
             actor.look.scale = placed.scale;
             actor.start(None, &mut self.context(), event);
             self.schedule.add(actor, self.journal.now);
