@@ -20,7 +20,7 @@ macro_rules! hex_text {
     ($name:ident, $digits:literal, $new:expr, $parse:path) => {
         impl std::fmt::Display for $name {
             fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                f.pad(&format!("0x{:01$X}", self.0, $digits))
+                $crate::ids::pad_hex(f, self.0, $digits)
             }
         }
 
@@ -56,6 +56,16 @@ macro_rules! hex_text {
     };
 }
 pub(crate) use hex_text;
+
+/// With at least this many digits. It does not allocate, since most events hold an id.
+pub(crate) fn pad_hex(f: &mut std::fmt::Formatter<'_>, id: u32, digits: u32) -> std::fmt::Result {
+    let digits = digits.max(8 - id.leading_zeros() / 4) as usize;
+    let mut text = *b"0x00000000";
+    for (place, digit) in text[2..2 + digits].iter_mut().rev().enumerate() {
+        *digit = b"0123456789ABCDEF"[(id >> (4 * place)) as usize % 16];
+    }
+    f.pad(str::from_utf8(&text[..2 + digits]).unwrap_or_default())
+}
 
 /// Text formats may spell an id as a string or, as TOML users will, as a bare number.
 pub(crate) fn deserialize_hex<'de, D: serde::Deserializer<'de>>(

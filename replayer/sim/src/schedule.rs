@@ -264,7 +264,10 @@ impl Simulation {
             Whereabouts::Resting(place) => Some(*place),
             Whereabouts::Moving(track) => {
                 let place = track.seen_from(viewer, now);
-                if track.rests_on_wire(now) {
+                if track.is_still(now)
+                    && place.is_same(&track.wire)
+                    && track.at(now).is_same(&place)
+                {
                     *known = Whereabouts::Resting(place);
                 }
                 Some(place)

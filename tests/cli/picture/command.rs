@@ -111,6 +111,26 @@ fn seeking_and_playing_give_the_same_frame_in_every_output() {
 }
 
 #[test]
+fn pictures_that_are_drawn_at_the_same_time_are_the_same_files() {
+    if !has_adapter() {
+        return;
+    }
+    let sandbox = recorded();
+    let drawn = |name: &str, flags: &str| {
+        render(&sandbox, &format!("--range 40..110 --every 10 -o {name}/a.png {flags}"));
+        let read = |file: &String| fs::read(sandbox.path(&format!("{name}/{file}"))).unwrap();
+        Vec::from_iter(files(&sandbox, name).iter().map(read))
+    };
+    for backend in if cfg!(target_os = "linux") { &["auto", "gl"][..] } else { &["auto"] } {
+        let [one, three] = [1, 3].map(|jobs| {
+            fs::create_dir(sandbox.path(&format!("{backend}{jobs}"))).unwrap();
+            drawn(&format!("{backend}{jobs}"), &format!("--backend {backend} --jobs {jobs}"))
+        });
+        assert!(one.len() == 7 && one == three, "{backend}");
+    }
+}
+
+#[test]
 fn the_horizon_has_the_colour_of_the_servers_fog() {
     let Some(sandbox) = has_adapter().then(recorded) else { return };
     render(&sandbox, "--at 40s -o red.png");

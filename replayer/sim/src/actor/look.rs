@@ -113,13 +113,15 @@ impl Look {
     }
 
     pub(super) fn set_omega(&mut self, omega: Vec3, now: FrameNumber) {
-        self.spin = Some(Box::new(Spin { omega, since: now, before: self.spin(now).normalize() }));
+        self.spin = Some(Box::new(Spin {
+            omega,
+            since: now,
+            before: self.spin(now).unwrap_or_default().normalize(),
+        }));
     }
 
-    pub(super) fn spin(&self, now: FrameNumber) -> Quat {
-        self.spin.as_ref().map_or(Quat::IDENTITY, |spin| {
-            spun(spin.omega, now.seconds_since(spin.since)) * spin.before
-        })
+    pub(super) fn spin(&self, now: FrameNumber) -> Option<Quat> {
+        self.spin.as_ref().map(|spin| spun(spin.omega, now.seconds_since(spin.since)) * spin.before)
     }
 
     pub(super) fn dress(&self, part: &mut Part) {

@@ -214,16 +214,17 @@ impl Actor {
 
     /// `place`, turned by any SetOmega hook.
     pub(crate) fn turned(&self, place: &Place, now: FrameNumber) -> Place {
-        let rotation = self.look.spin(now) * place.frame.rotation;
-        Place { frame: Frame { rotation, ..place.frame }, ..*place }
+        let Some(spin) = self.look.spin(now) else { return *place };
+        Place { frame: Frame { rotation: spin * place.frame.rotation, ..place.frame }, ..*place }
     }
 
     /// The whole object stands in for a part that it does not have, such as -1.
     #[inline]
     pub(crate) fn part_place(&self, part: i32, place: &Place, now: FrameNumber) -> Place {
-        let place = self.turned(place, now);
-        let local = usize::try_from(part).ok().and_then(|part| self.pose(now).get(part).copied());
-        local.map_or(place, |local| place.then(local, self.look.scale))
+        match usize::try_from(part).ok().and_then(|part| self.pose(now).get(part).copied()) {
+            Some(local) => self.turned(place, now).then(local, self.look.scale),
+            None => self.turned(place, now),
+        }
     }
 
     /// Where a child attached at `location` is.

@@ -110,13 +110,12 @@ impl Track {
         if self.wire.distance(viewer) <= ACTIVE_DISTANCE { self.at(now) } else { self.wire }
     }
 
-    /// Whether it is at its wire position, to the bit, from now on.
-    pub(crate) fn rests_on_wire(&self, now: FrameNumber) -> bool {
+    /// Whether it stays where it is from now on.
+    pub(crate) fn is_still(&self, now: FrameNumber) -> bool {
         self.legs.is_empty()
             && self.gait == Gait::default()
             && [self.flight.velocity, self.flight.acceleration, self.omega] == [Vec3::ZERO; 3]
             && now.seconds_since(self.since) as f32 >= BLEND
-            && self.at(now).is_same(&self.wire)
     }
 
     /// Without the slide, which is only for looks.
