@@ -30,7 +30,7 @@ impl Recorder {
     /// `time` counts from the session's origin; one before the latest counts as the latest.
     /// After an error recording can go on, and what was lost is counted.
     pub fn record(&mut self, time: Micros, route: Route, datagram: &[u8]) -> db::Result<()> {
-        self.redactor.push(time, route, datagram);
+        self.redactor.push(time, route, datagram.to_vec());
         self.store_redacted()
     }
 

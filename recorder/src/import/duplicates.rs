@@ -73,10 +73,36 @@ impl Aliases {
     }
 }
 
+/// By a hash of its bytes, each datagram's slot and route. A route is large, and in the map it
+/// would push the map out of the processor's cache.
+#[derive(Default)]
+struct Sightings {
+    indexes: HashMap<u64, usize>,
+    all: Vec<(i64, Route)>,
+}
+
+impl Sightings {
+    fn get(&self, hash: u64) -> Option<&(i64, Route)> {
+        self.indexes.get(&hash).map(|&index| &self.all[index])
+    }
+
+    fn insert(&mut self, hash: u64, sighting: (i64, Route)) {
+        match *self.indexes.entry(hash).or_insert(self.all.len()) {
+            new if new == self.all.len() => self.all.push(sighting),
+            known => self.all[known] = sighting,
+        }
+    }
+
+    fn clear(&mut self) {
+        self.indexes.clear();
+        self.all.clear();
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Duplicates {
-    /// By a hash of its bytes, each datagram's slot and route. The newer half comes first.
-    recent: [HashMap<u64, (i64, Route)>; 2],
+    /// The newer half comes first.
+    recent: [Sightings; 2],
     clients: Aliases,
     servers: Aliases,
     hinted_routes: BTreeSet<(SocketAddr, SocketAddr)>,
@@ -99,14 +125,13 @@ impl Duplicates {
         };
         let port = if evidence == Evidence::None { route.server.port() } else { 0 };
         let hash = xxh3_64_with_seed(bytes, port.into());
-        let earlier =
-            self.recent.iter().find_map(|half| half.get(&hash)).filter(|(then, first)| {
-                then.abs_diff(slot) <= 1
-                    && first.sender == route.sender
-                    && (is_same_connection || *first == route)
-            });
+        let earlier = self.recent.iter().find_map(|half| half.get(hash)).filter(|(then, first)| {
+            then.abs_diff(slot) <= 1
+                && first.sender == route.sender
+                && (is_same_connection || *first == route)
+        });
         let Some(&(_, first)) = earlier else {
-            if self.recent[0].len() == REMEMBERED {
+            if self.recent[0].all.len() == REMEMBERED {
                 self.recent.swap(0, 1);
                 self.recent[0].clear();
             }

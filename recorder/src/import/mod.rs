@@ -77,7 +77,7 @@ pub fn import(
                 continue;
             }
             let relay = relay.get_or_insert_with(|| Relay::start(scope, session, captured.time));
-            if !relay.record(timeline.place(captured.time, captured.file), route, &captured.bytes) {
+            if !relay.record(timeline.place(captured.time, captured.file), route, captured.bytes) {
                 break;
             }
         }

@@ -17,10 +17,16 @@ const BATCH_BYTES: usize = 256 << 10;
 const BATCHES_WAITING: usize = 8;
 
 /// One buffer, because memory that another thread frees is slow to get back.
-#[derive(Default)]
 struct Batch {
     datagrams: Vec<(Micros, Route, Range<usize>)>,
     bytes: Vec<u8>,
+}
+
+impl Default for Batch {
+    fn default() -> Self {
+        let bytes = Vec::with_capacity(BATCH_BYTES + usize::from(u16::MAX));
+        Self { datagrams: Vec::with_capacity(BATCH_DATAGRAMS), bytes }
+    }
 }
 
 pub(super) struct Relay<'scope> {
@@ -52,7 +58,7 @@ impl<'scope> Relay<'scope> {
     }
 
     /// Returns false once storing has failed. [`Relay::finish`] says why.
-    pub(super) fn record(&mut self, time: Micros, route: Route, datagram: &[u8]) -> bool {
+    pub(super) fn record(&mut self, time: Micros, route: Route, datagram: Vec<u8>) -> bool {
         self.redactor.push(time, route, datagram);
         self.pass_on()
     }

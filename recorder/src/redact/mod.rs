@@ -85,6 +85,8 @@ pub(crate) struct Redactor {
     harmless: Recent,
     /// Messages that were let go for their harmless first fragment. Their other fragments pass too.
     vouched: Recent,
+    /// The latest datagram as it came. It is a field only to spare an allocation for each.
+    original: Vec<u8>,
 }
 
 impl Redactor {
@@ -92,16 +94,19 @@ impl Redactor {
         Self { live: true, ..Self::default() }
     }
 
-    pub(crate) fn push(&mut self, time: Micros, route: Route, original: &[u8]) {
+    pub(crate) fn push(&mut self, time: Micros, route: Route, bytes: Vec<u8>) {
         self.expire(time);
-        let datagram = Redacted { time: self.now, route, bytes: original.to_vec() };
+        let mut original = std::mem::take(&mut self.original);
+        original.clone_from(&bytes);
+        let datagram = Redacted { time: self.now, route, bytes };
         let awaits = Vec::new();
         let mut held =
             Held { datagram, key: 0, edited: false, awaits, unsettled: 0, overtaken: false };
-        match Packet::parse(original) {
+        match Packet::parse(&original) {
             Ok(packet) => self.redact_packet(&packet, &mut held),
             Err(_) => blank_malformed(&mut held.datagram.bytes),
         }
+        self.original = original;
         if held.unsettled == 0 && self.queue.is_empty() {
             return self.ready.push_back(held.release());
         }
