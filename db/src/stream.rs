@@ -66,8 +66,9 @@ impl<C: Codec> Pending<C> {
 
     pub(crate) fn start_next_chunk(&mut self) {
         let first = self.total();
-        *self = Self::new(self.packing);
-        self.extent.first = first;
+        self.extent = Extent { first, count: 0, ..self.extent };
+        self.codec = C::default();
+        self.columns.clear();
     }
 
     /// Adds an item, first moving a full chunk to `scratch`.

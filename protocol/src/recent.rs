@@ -37,8 +37,10 @@ impl Recent {
     }
 }
 
+/// For a small map whose keys are hashes.
+#[doc(hidden)]
 #[derive(Default)]
-struct AlreadyHashed(u64);
+pub struct AlreadyHashed(u64);
 
 impl Hasher for AlreadyHashed {
     fn write(&mut self, bytes: &[u8]) {

@@ -36,14 +36,26 @@ struct Written {
 #[derive(Default)]
 pub(crate) struct ColumnWriter {
     columns: Vec<Written>,
+    /// The emptied buffers of earlier chunks, the first column's last. They need not grow again.
+    spare: Vec<Vec<u8>>,
 }
 
 impl ColumnWriter {
     fn column(&mut self, column: usize) -> &mut Written {
         if column >= self.columns.len() {
-            self.columns.resize_with(column + 1, Written::default);
+            self.columns.resize_with(column + 1, || Written {
+                bytes: self.spare.pop().unwrap_or_default(),
+                ..Written::default()
+            });
         }
         &mut self.columns[column]
+    }
+
+    pub(crate) fn clear(&mut self) {
+        for Written { mut bytes, .. } in self.columns.drain(..).rev() {
+            bytes.clear();
+            self.spare.push(bytes);
+        }
     }
 
     /// Whether the chunk has reached `size` bytes, or is near the limit on columns.

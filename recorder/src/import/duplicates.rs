@@ -2,10 +2,11 @@
 //! of a NAT, a container's bridge or a proxy, where its addresses differ.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::hash::BuildHasherDefault;
 use std::net::SocketAddr;
 
 use acreplay_db::UnixMicros;
-use acreplay_protocol::{Flags, Header, Route};
+use acreplay_protocol::{AlreadyHashed, Flags, Header, Route};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// In microseconds. A datagram in the same slot as its like, or in the next, was captured twice.
@@ -77,7 +78,7 @@ impl Aliases {
 /// would push the map out of the processor's cache.
 #[derive(Default)]
 struct Sightings {
-    indexes: HashMap<u64, usize>,
+    indexes: HashMap<u64, usize, BuildHasherDefault<AlreadyHashed>>,
     all: Vec<(i64, Route)>,
 }
 
@@ -87,10 +88,8 @@ impl Sightings {
     }
 
     fn insert(&mut self, hash: u64, sighting: (i64, Route)) {
-        match *self.indexes.entry(hash).or_insert(self.all.len()) {
-            new if new == self.all.len() => self.all.push(sighting),
-            known => self.all[known] = sighting,
-        }
+        self.indexes.insert(hash, self.all.len());
+        self.all.push(sighting);
     }
 
     fn clear(&mut self) {
