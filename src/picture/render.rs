@@ -18,8 +18,9 @@ use crate::replay::Flags;
 use crate::{Verdict, print, progress};
 
 const MOST_PICTURES: u64 = 100_000;
-/// With fewer, a second device spends longer on loading than it saves.
-const PICTURES_FOR_TWO_DEVICES: usize = 60;
+/// With fewer, another device spends longer on loading than it saves.
+const PICTURES_FOR_ANOTHER_DEVICE: usize = 60;
+const MOST_USUAL_DEVICES: usize = 3;
 const SHEET_TILES: u64 = 16;
 const SHEET_TILE: Option<Size> = Size::new(480, 270);
 
@@ -61,7 +62,7 @@ pub(crate) struct Args {
     /// auto, vulkan, gl, dx12 or metal
     #[arg(long, default_value_t)]
     backend: Backend,
-    /// Pictures of a range to draw at a time, up to 8 [default: 2 for 60 pictures or more]
+    /// Pictures of a range to draw at a time, up to 8 [default: 2 from 60 pictures, 3 from 120]
     #[arg(short, long, conflicts_with = "at", value_name = "N")]
     #[arg(value_parser = clap::value_parser!(u8).range(1..=8))]
     jobs: Option<u8>,
@@ -103,7 +104,7 @@ pub(crate) fn run(args: &Args) -> Result<Verdict> {
     let (mut renderer, options) =
         (FrameRenderer::new(&replayer, args.backend)?, args.options(format));
     let (mut replay, mut tally, mut times) = (replayer.start(), Tally::default(), Vec::new());
-    let usual = if frames.len() < PICTURES_FOR_TWO_DEVICES { 1 } else { 2 };
+    let usual = (1 + frames.len() / PICTURES_FOR_ANOTHER_DEVICE).min(MOST_USUAL_DEVICES);
     let devices = args.jobs.map_or(usual, usize::from).min(frames.len());
     let (mut queue, mut unqueued) =
         (PictureQueue::new(&renderer, options, devices)?, frames.iter());
