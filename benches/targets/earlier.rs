@@ -33,11 +33,13 @@ pub(crate) fn measure(
     let [usual, large] =
         [2000, 20_000].map(|objects| record(&Crowd::scenario(objects, 120, folder)?));
     let (usual, large) = (usual?, large?);
+    // It takes a third of a second, so a few rounds would be mostly noise.
+    let [then, now] = side_by_side(41, [replay(0, &usual), replay(1, &usual)])?;
+    speed_up("The crowd", [&then, &now]);
     let costs = side_by_side(
-        5,
+        7,
         [replay(0, &usual), replay(1, &usual), replay(0, &large), replay(1, &large)],
     )?;
-    speed_up("The crowd", [&costs[0], &costs[1]]);
     for (build, name) in ["earlier", "this"].iter().enumerate() {
         let (less, more) = (&costs[build], &costs[build + 2]);
         row(
