@@ -31,4 +31,4 @@ pub use packet::{
 };
 pub use position::{Position, Quaternion, Vec3};
 pub use reassembly::RawMessage;
-pub use recent::{AlreadyHashed, Recent};
+pub use recent::Recent;

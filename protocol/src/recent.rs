@@ -37,10 +37,8 @@ impl Recent {
     }
 }
 
-/// For a small map whose keys are hashes.
-#[doc(hidden)]
 #[derive(Default)]
-pub struct AlreadyHashed(u64);
+struct AlreadyHashed(u64);
 
 impl Hasher for AlreadyHashed {
     fn write(&mut self, bytes: &[u8]) {

@@ -1,12 +1,11 @@
 //! Recognises a datagram that was captured twice: on two interfaces, in two files, or on both sides
 //! of a NAT, a container's bridge or a proxy, where its addresses differ.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::hash::BuildHasherDefault;
+use std::collections::{BTreeMap, BTreeSet};
 use std::net::SocketAddr;
 
 use acreplay_db::UnixMicros;
-use acreplay_protocol::{AlreadyHashed, Flags, Header, Route};
+use acreplay_protocol::{Flags, Header, Route};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// In microseconds. A datagram in the same slot as its like, or in the next, was captured twice.
@@ -74,27 +73,29 @@ impl Aliases {
     }
 }
 
-/// By a hash of its bytes, each datagram's slot and route. A route is large, and in the map it
-/// would push the map out of the processor's cache.
+/// The datagrams seen, in order. Only the last few are near enough in time to be searched, and those
+/// are in the processor's cache, which a hash map would not be.
 #[derive(Default)]
 struct Sightings {
-    indexes: HashMap<u64, usize, BuildHasherDefault<AlreadyHashed>>,
-    all: Vec<(i64, Route)>,
+    /// A hash of each one's bytes, and the latest slot up to it.
+    hashes: Vec<(u64, i64)>,
+    slots_and_routes: Vec<(i64, Route)>,
 }
 
 impl Sightings {
-    fn get(&self, hash: u64) -> Option<&(i64, Route)> {
-        self.indexes.get(&hash).map(|&index| &self.all[index])
+    fn last_near(&self, hash: u64, slot: i64) -> Option<&(i64, Route)> {
+        let mut near = self.hashes.iter().rev().take_while(|(_, latest)| *latest >= slot - 1);
+        self.slots_and_routes.iter().nth_back(near.position(|it| it.0 == hash)?)
     }
 
-    fn insert(&mut self, hash: u64, sighting: (i64, Route)) {
-        self.indexes.insert(hash, self.all.len());
-        self.all.push(sighting);
+    fn add(&mut self, hash: u64, slot: i64, route: Route) {
+        self.hashes.push((hash, self.hashes.last().map_or(slot, |last| last.1.max(slot))));
+        self.slots_and_routes.push((slot, route));
     }
 
     fn clear(&mut self) {
-        self.indexes.clear();
-        self.all.clear();
+        self.hashes.clear();
+        self.slots_and_routes.clear();
     }
 }
 
@@ -124,17 +125,19 @@ impl Duplicates {
         };
         let port = if evidence == Evidence::None { route.server.port() } else { 0 };
         let hash = xxh3_64_with_seed(bytes, port.into());
-        let earlier = self.recent.iter().find_map(|half| half.get(hash)).filter(|(then, first)| {
-            then.abs_diff(slot) <= 1
-                && first.sender == route.sender
-                && (is_same_connection || *first == route)
-        });
+        let earlier = self.recent.iter().find_map(|half| half.last_near(hash, slot)).filter(
+            |(then, first)| {
+                then.abs_diff(slot) <= 1
+                    && first.sender == route.sender
+                    && (is_same_connection || *first == route)
+            },
+        );
         let Some(&(_, first)) = earlier else {
-            if self.recent[0].all.len() == REMEMBERED {
+            if self.recent[0].hashes.len() == REMEMBERED {
                 self.recent.swap(0, 1);
                 self.recent[0].clear();
             }
-            self.recent[0].insert(hash, (slot, route));
+            self.recent[0].add(hash, slot, route);
             return (route, true);
         };
         if first != seen {

@@ -12,6 +12,10 @@ use super::container::{Frame, Link};
 use super::fragments::{Fragment, Fragments};
 use super::link::{self, Payload};
 
+/// Room for any packet of the game's. Buffers of one size are reused while they are still in the
+/// processor's cache.
+const LEAST_CAPACITY: usize = 512;
+
 pub(super) struct Captured {
     /// Which of the files it is from.
     pub(super) file: usize,
@@ -112,9 +116,10 @@ impl FrameReader {
 
     fn add(&mut self, from: SocketAddr, to: SocketAddr, payload: &[u8]) {
         self.contents.udp += 1;
-        for (number, bytes) in split_coalesced(payload).enumerate() {
+        for (number, part) in split_coalesced(payload).enumerate() {
             self.contents.coalesced += u64::from(number > 0);
-            let bytes = bytes.to_vec();
+            let mut bytes = Vec::with_capacity(part.len().max(LEAST_CAPACITY));
+            bytes.extend_from_slice(part);
             self.found.push_back(Captured { file: 0, time: self.latest, from, to, bytes });
         }
     }

@@ -46,6 +46,9 @@ impl Sifter {
                 && let Some(captured) = source()
             {
                 let client = self.settled_client(&captured);
+                if let Some(client) = client.filter(|_| self.waiting.is_empty()) {
+                    return Some((route(&captured, client), captured));
+                }
                 if client.is_some() || self.examine(&captured) {
                     self.waiting_bytes += captured.bytes.len();
                     self.waiting.push_back((captured, client));
@@ -53,15 +56,9 @@ impl Sifter {
             }
             let (captured, client) = self.waiting.pop_front()?;
             self.waiting_bytes -= captured.bytes.len();
-            let Captured { from, to, .. } = captured;
-            let route = match client.or_else(|| self.client_of(&captured)) {
-                Some(client) if client == from => {
-                    Route { sender: Sender::Client, client, server: to }
-                }
-                Some(client) => Route { sender: Sender::Server, client, server: from },
-                None => continue,
-            };
-            return Some((route, captured));
+            if let Some(client) = client.or_else(|| self.client_of(&captured)) {
+                return Some((route(&captured, client), captured));
+            }
         }
     }
 
@@ -118,6 +115,13 @@ impl Sifter {
             _ => Some(if from.port() > to.port() { from } else { to }),
         });
         flow.client
+    }
+}
+
+fn route(captured: &Captured, client: SocketAddr) -> Route {
+    match client == captured.from {
+        true => Route { sender: Sender::Client, client, server: captured.to },
+        false => Route { sender: Sender::Server, client, server: captured.from },
     }
 }
 

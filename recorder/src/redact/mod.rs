@@ -187,9 +187,6 @@ impl Redactor {
     }
 
     fn redact_packet(&mut self, packet: &Packet<'_>, held: &mut Held) {
-        let flags = packet.header().flags;
-        // What is wrong with a plain checksum would tell of the bytes removed, so it is not kept.
-        held.key = if flags.has(Flags::KEYED) { packet.key() } else { packet.key().min(1) };
         if let Some(login) = packet.optional_range(Flags::LOGIN_REQUEST) {
             // Message numbers start again, and old fragments must not vouch for new ones.
             self.give_up_all();
@@ -205,6 +202,11 @@ impl Redactor {
             } else if !self.is_late_copy(&fragment, held.datagram.route) {
                 self.wait_for_rest(&fragment, held);
             }
+        }
+        if held.edited || held.unsettled > 0 {
+            let is_keyed = packet.header().flags.has(Flags::KEYED);
+            // What is wrong with a plain checksum would tell of the bytes removed, so it is not kept.
+            held.key = if is_keyed { packet.key() } else { packet.key().min(1) };
         }
     }
 
