@@ -149,7 +149,9 @@ impl ActorSchedule {
             }
         }
         scheduled(3).inspect(|it| prefetch(it.actor.emitters()));
-        scheduled(1).inspect(|it| it.actor.emitters().iter().for_each(Emitter::prefetch));
+        if let Some(Scheduled { actor, wake, .. }) = scheduled(1) {
+            actor.emitters().iter().filter(|it| it.due <= *wake).for_each(Emitter::prefetch);
+        }
     }
 
     /// The next actor that is due. It then waits for nothing, until it is given a frame again.

@@ -49,7 +49,7 @@ pub(crate) struct Emitter {
     next_death: FrameNumber,
     last_birth_place: Place,
     /// Before this frame, only a change of range gives an update anything to do.
-    pub(super) due: FrameNumber,
+    pub(crate) due: FrameNumber,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -105,6 +105,7 @@ impl Emitter {
 
     pub(crate) fn prefetch(&self) {
         prefetch(&self.deaths);
+        prefetch(&self.slots);
     }
 
     fn capacity(&self) -> usize {
