@@ -2,7 +2,7 @@
 
 use std::io::{Read, Write};
 use std::sync::mpsc::{Receiver, channel};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
 
@@ -63,8 +63,10 @@ impl Terminal {
 
     #[track_caller]
     fn wait_for(&mut self, done: impl Fn(&vt100::Screen) -> bool) -> &mut Self {
+        let start = Instant::now();
         while !done(self.parser.screen()) {
-            let Ok(bytes) = self.output.recv_timeout(PATIENCE) else {
+            let left = PATIENCE.checked_sub(start.elapsed());
+            let Some(bytes) = left.and_then(|left| self.output.recv_timeout(left).ok()) else {
                 panic!("stuck on\n{}", self.parser.screen().contents());
             };
             // A Windows pseudo-terminal starts by asking where the cursor is.

@@ -69,15 +69,23 @@ impl Renderer {
 
 #[cfg(test)]
 mod tests {
-    use std::time::Duration;
-
     use acreplay_protocol::LandblockId;
     use acreplay_sim::FrameNumber;
 
     use super::*;
     use crate::{Profile, Size};
 
-    /// The delays put the loss before the first picture, and at various points within one.
+    /// Destroys the device once its queue has run dry `times` more times. wgpu calls back from
+    /// within a submission, so the loss falls inside a picture. Another thread cannot do it:
+    /// `destroy` panics while the drawing thread reads a buffer.
+    fn lose_after(device: wgpu::Device, queue: wgpu::Queue, times: u32) {
+        match times {
+            0 => device.destroy(),
+            _ => queue.clone().on_submitted_work_done(move || lose_after(device, queue, times - 1)),
+        }
+    }
+
+    /// The loss comes before the first picture, and at each stage of it and of the next.
     #[test]
     fn a_lost_device_is_an_error_whenever_it_is_lost() {
         let scene = Scene::empty(FrameNumber(0), LandblockId::new(1, 1));
@@ -87,23 +95,24 @@ mod tests {
             ids: true,
             ..Options::default()
         };
-        let cases = [0, 5, 60, 150, 300].map(|delay| (Backend::Auto, delay));
-        for (backend, delay) in cases.into_iter().chain([(Backend::Gl, 0), (Backend::Gl, 200)]) {
-            let mut renderer = match Renderer::new(Content::from_records([]), backend) {
-                Ok(renderer) => renderer,
-                Err(_) if backend == Backend::Gl && !cfg!(target_os = "linux") => continue,
-                Err(error) => return acreplay_testkit::skip(&error.to_string()),
-            };
-            let device = renderer.assets.gpu.device.clone();
-            let loss = std::thread::spawn(move || {
-                std::thread::sleep(Duration::from_millis(delay));
-                device.destroy();
-            });
-            while delay > 0 && renderer.draw(&scene, &options).is_ok() {}
-            loss.join().unwrap();
-            let error = renderer.draw(&scene, &options).map(drop).unwrap_err();
-            assert!(matches!(error, Error::Adapter { .. }), "{error}");
-            assert!(delay > 0 || error.to_string().contains("the device was lost"), "{error}");
+        for backend in [Backend::Auto, Backend::Gl] {
+            for times in 0..8 {
+                let mut renderer = match Renderer::new(Content::from_records([]), backend) {
+                    Ok(renderer) => renderer,
+                    Err(_) if backend == Backend::Gl && !cfg!(target_os = "linux") => return,
+                    Err(error) => return acreplay_testkit::skip(&error.to_string()),
+                };
+                let gpu = &renderer.assets.gpu;
+                lose_after(gpu.device.clone(), gpu.queue.clone(), times);
+                // Each picture waits for the queue at least once.
+                let first = (0..=times).find_map(|_| renderer.draw(&scene, &options).err());
+                for error in [first, renderer.draw(&scene, &options).err()] {
+                    let error = error.expect("a lost device went on drawing");
+                    assert!(matches!(error, Error::Adapter { .. }), "{error}");
+                    let text = error.to_string();
+                    assert!(text.contains("the device was lost"), "{backend:?}, {times}: {text}");
+                }
+            }
         }
     }
 }

@@ -14,7 +14,7 @@ const POLLS_PER_PROBE: u64 = 200;
 
 pub(crate) struct Gpu {
     pub(crate) device: wgpu::Device,
-    pub(super) queue: wgpu::Queue,
+    pub(crate) queue: wgpu::Queue,
     pub(super) bindings: Bindings,
     pub(crate) name: String,
     /// The first error that the device reported. Left alone, wgpu would panic with it.
@@ -54,7 +54,7 @@ impl Gpu {
         self.failure.get().map_or(Ok(()), |cause| Err(self.failed(cause)))
     }
 
-    pub(crate) fn failed(&self, cause: impl ToString) -> Error {
+    fn failed(&self, cause: impl ToString) -> Error {
         Error::Adapter { adapter: self.name.clone(), cause: cause.to_string() }
     }
 
@@ -81,9 +81,9 @@ impl Gpu {
         buffer
     }
 
-    /// Waits for the submitted work, then maps a buffer for reading. `Device::poll` panics if the
-    /// device is lost meanwhile, so empty submissions do the polling.
-    pub(super) fn map(&self, buffer: &wgpu::Buffer) -> Result<(), Error> {
+    /// Waits for the submitted work, then maps a buffer and gives its bytes. `Device::poll` panics
+    /// if the device is lost meanwhile, so empty submissions do the polling.
+    pub(super) fn map(&self, buffer: &wgpu::Buffer) -> Result<wgpu::BufferView, Error> {
         let (sender, receiver) = mpsc::channel();
         buffer.map_async(wgpu::MapMode::Read, .., move |mapped| _ = sender.send(mapped));
         let mut polls = 0;
@@ -91,7 +91,9 @@ impl Gpu {
             self.queue.submit([]);
             self.check()?;
             if let Ok(mapped) = receiver.try_recv() {
-                return mapped.map_err(|cause| self.failed(lost(&cause.to_string())));
+                let on_loss = |cause: &dyn ToString| self.failed(lost(&cause.to_string()));
+                mapped.map_err(|cause| on_loss(&cause))?;
+                return buffer.get_mapped_range(..).map_err(|cause| on_loss(&cause));
             }
             std::thread::sleep(POLL_INTERVAL);
             polls += 1;

@@ -108,8 +108,7 @@ impl Target {
         gpu.queue.submit([encoder.finish()]);
         gpu.check()?;
 
-        gpu.map(read_back)?;
-        let rows = read_back.get_mapped_range(..).map_err(|cause| gpu.failed(cause))?;
+        let rows = gpu.map(read_back)?;
         let mut pixels = Vec::with_capacity(self.size.area() * 4);
         for row in rows.chunks_exact(stride as usize) {
             pixels.extend_from_slice(&row[..self.size.width() as usize * 4]);
